@@ -1,0 +1,1 @@
+"""Rerun the claims of papers on doing more with less GPU."""

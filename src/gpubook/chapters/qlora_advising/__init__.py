@@ -1,0 +1,1 @@
+"""QLoRA advising: a small adapter on a 4-bit model."""

@@ -1,0 +1,1 @@
+"""Time, memory, energy, and what the machine is and can do."""

@@ -1,0 +1,71 @@
+"""Load a pretrained language model, dense or in 4 bits, around the traps in its libraries."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+
+from gpubook.errors import RunFailed, one_line
+from gpubook.measure.devices import native_dtype
+
+# For models that ship no chat template.
+PLAIN_TEMPLATE = (
+    "{% for message in messages %}"
+    "{% if message['role'] == 'assistant' %}{{ 'Assistant: ' + message['content'] + eos_token + '\n\n' }}"
+    "{% elif message['role'] == 'user' %}{{ 'Human: ' + message['content'] + '\n\n' }}"
+    "{% else %}{{ message['content'] + '\n\n' }}{% endif %}"
+    "{% endfor %}{% if add_generation_prompt %}{{ 'Assistant:' }}{% endif %}"
+)
+
+# On import, bitsandbytes warns that it could not fetch a CPU inference kernel which load_model turns off anyway.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+
+
+@contextmanager
+def _naming_the_model(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise RunFailed(f"cannot load model {name!r}: {one_line(error)}") from error
+
+
+def load_tokenizer(name: str) -> Any:
+    with _naming_the_model(name):
+        tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+    tokenizer.chat_template = tokenizer.chat_template or PLAIN_TEMPLATE
+    if tokenizer.pad_token is None:
+        tokenizer.pad_token = tokenizer.eos_token
+    return tokenizer
+
+
+def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.dtype | None = None) -> Any:
+    """A frozen causal language model. With `four_bit`, its projections are NF4 with double quantization."""
+    dtype = dtype or native_dtype(device)
+    # All three are spelled out: the defaults are FP4, no double quantization, and fp32 arithmetic.
+    nf4 = BitsAndBytesConfig(
+        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_use_double_quant=True, bnb_4bit_compute_dtype=dtype
+    )
+    options = {"quantization_config": nf4} if four_bit else {}
+    transformers.logging.disable_progress_bar()
+    with _naming_the_model(name):
+        model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, device_map={"": device}, **options)
+    for module in model.modules():
+        # With this flag on, one evaluation repacks the layer for a CPU kernel that has no backward pass.
+        # Training then goes on without an error, on wrong gradients.
+        if hasattr(module, "support_avx512bf16_for_cpu"):
+            module.support_avx512bf16_for_cpu = False
+    return model.requires_grad_(False)
+
+
+def dense_weight(layer: Any) -> torch.Tensor:
+    """The matrix that a linear layer multiplies by, decoded if it is stored in 4 bits."""
+    state = getattr(layer.weight, "quant_state", None)
+    if state is None:
+        return layer.weight
+    from bitsandbytes.functional import dequantize_4bit
+
+    return dequantize_4bit(layer.weight.data, state)

@@ -1,0 +1,1 @@
+"""Claim cards, tables and the one figure style."""

@@ -1,0 +1,1 @@
+"""Parameters, records and the notebook runner. No torch."""

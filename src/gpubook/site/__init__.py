@@ -1,0 +1,1 @@
+"""Book assembly and generated pages. No torch."""
