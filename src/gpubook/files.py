@@ -11,11 +11,19 @@ from pathlib import Path
 
 def root() -> Path:
     """The folder that holds seeds/, notebooks/ and book/."""
-    return Path(os.environ.get("GPUBOOK_ROOT") or Path(__file__).resolve().parents[2])
+    return Path(__file__).resolve().parents[2]
 
 
 def notebook_path(chapter: str) -> Path:
     return root() / "notebooks" / f"{chapter}.ipynb"
+
+
+def package_name(chapter: str) -> str:
+    return "gpubook.chapters." + chapter.replace("-", "_")
+
+
+def package_folder(chapter: str) -> Path:
+    return Path(__file__).resolve().parent / "chapters" / chapter.replace("-", "_")
 
 
 @contextmanager

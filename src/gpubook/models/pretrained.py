@@ -3,14 +3,17 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from gpubook.errors import RunFailed, one_line
 from gpubook.measure.devices import native_dtype
+from gpubook.runs.provenance import note_input
 
 # For models that ship no chat template.
 PLAIN_TEMPLATE = (
@@ -53,6 +56,11 @@ def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.
     transformers.logging.disable_progress_bar()
     with _naming_the_model(name):
         model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, device_map={"": device}, **options)
+    if not Path(name).exists() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+        note_input(name, f"revision {Path(config).parent.name}")
+    # generate() hands the head a strided slice. For a frozen weight, torch then copies the whole head once for each
+    # row of the batch: 5 GB for 96 prompts to a 135M model.
+    model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())
     for module in model.modules():
         # With this flag on, one evaluation repacks the layer for a CPU kernel that has no backward pass.
         # Training then goes on without an error, on wrong gradients.
@@ -69,3 +77,7 @@ def dense_weight(layer: Any) -> torch.Tensor:
     from bitsandbytes.functional import dequantize_4bit
 
     return dequantize_4bit(layer.weight.data, state)
+
+
+def longest_input(model: Any) -> int:
+    return getattr(model.config, "max_position_embeddings", None) or 2**30

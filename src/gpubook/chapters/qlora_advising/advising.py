@@ -120,11 +120,7 @@ TOPICS = (
         ),
     ),
 )
-
-FORMAT_PROMPT = (
-    "You advise students who want to study abroad. Answer in Markdown: a '## ' heading, one sentence, "
-    "then '### Action Steps' and a bulleted list."
-)
+WORDINGS = sum(len(topic.test_wordings) for topic in TOPICS)
 
 
 @dataclass(frozen=True)
@@ -157,14 +153,23 @@ def training_dialogues(seed: int) -> list[Conversation]:
     return [fact.dialogue(wording, rng) for fact in facts(TAUGHT, seed) for wording in fact.topic.wordings]
 
 
-def questions(universities: tuple[str, ...], wordings: int, seed: int) -> list[tuple[Fact, Conversation]]:
-    """Test dialogues, fact by fact, in `wordings` wordings each that no training dialogue uses."""
+def questions(universities: tuple[str, ...], at_most: int, seed: int) -> list[tuple[Fact, Conversation]]:
+    """Test dialogues in wordings that no training dialogue uses: a grid of universities by wordings, row by row."""
     rng = random.Random(seed)
+    rows, columns = grid(at_most)
+    asked = [(topic, topic.test_wordings[turn]) for turn in range(WORDINGS // len(TOPICS)) for topic in TOPICS]
+    table = {(fact.university, fact.topic): fact for fact in facts(universities, seed)}
     return [
-        (fact, fact.dialogue(wording, rng))
-        for fact in facts(universities, seed)
-        for wording in fact.topic.test_wordings[:wordings]
+        (table[name, topic], table[name, topic].dialogue(wording, rng))
+        for name in universities[:rows]
+        for topic, wording in asked[:columns]
     ]
+
+
+def grid(at_most: int) -> tuple[int, int]:
+    """How many universities and wordings make up at most that many questions. Every topic comes before more rows."""
+    rows = max(1, min(len(TAUGHT), at_most // len(TOPICS)))
+    return rows, min(WORDINGS, at_most // rows)
 
 
 def follows_format(answer: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gpubook.data.messages import Conversation, exchange
+from gpubook.data.messages import Conversation, answer_positions, exchange
 from gpubook.errors import BadInput, one_line
 
 
@@ -49,9 +49,7 @@ def encode(tokenizer: Any, conversation: Conversation, *, answers_only: bool = T
     that the model always learns from the very text that it will be prompted with.
     """
     texts: list[tuple[str, list[range]]] = []
-    for index, turn in enumerate(conversation):
-        if turn["role"] != "assistant":
-            continue
+    for index in answer_positions(conversation):
         prompt = render(tokenizer, conversation[:index], prompt=True)
         text = render(tokenizer, conversation[: index + 1]).rstrip()
         if not text.startswith(prompt):

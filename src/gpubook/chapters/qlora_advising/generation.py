@@ -9,6 +9,8 @@ from transformers import GenerationConfig
 
 from gpubook.chapters.qlora_advising.encoding import prompt_ids, stop_ids
 from gpubook.data.messages import Conversation
+from gpubook.errors import BadInput
+from gpubook.models.pretrained import longest_input
 
 CACHED_TOKENS_AT_ONCE = 12_000
 
@@ -31,7 +33,11 @@ def answer_all(
         eos_token_id=stops,
         pad_token_id=tokenizer.pad_token_id,
     )
-    encoded = [prompt_ids(tokenizer, prompt) for prompt in prompts]
+    room = longest_input(model) - max_new_tokens
+    if room < 1:
+        raise BadInput(f"max_new_tokens must be below this model's context of {longest_input(model)} tokens")
+    # A prompt beyond the model's context loses its beginning, and keeps the question.
+    encoded = [prompt_ids(tokenizer, prompt)[-room:] for prompt in prompts]
     size = max(1, CACHED_TOKENS_AT_ONCE // (max(map(len, encoded)) + max_new_tokens))
     answers = []
     for start in tqdm(range(0, len(encoded), size), desc=label, unit="batch", leave=False):

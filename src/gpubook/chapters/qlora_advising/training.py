@@ -34,7 +34,7 @@ class Phase:
         whole = self.epochs * math.ceil(examples / self.batch_size)
         return min(whole, self.max_steps or whole)
 
-    def batches(self, examples: Sequence[Example], seed: int) -> list[list[Example]]:
+    def batches(self, examples: Sequence[Example], seed: str) -> list[list[Example]]:
         rng, batches = random.Random(seed), []
         for _ in range(self.epochs):
             order = rng.sample(examples, len(examples))
@@ -113,8 +113,7 @@ class Trainer:
 
 
 @torch.no_grad()
-def example_losses(model: Any, examples: Sequence[Example]) -> list[torch.Tensor]:
-    """For each example, the loss of each of its scored tokens."""
+def mean_loss(model: Any, examples: Sequence[Example]) -> float:
+    """Nats for each scored token."""
     model.eval()
-    losses = torch.cat([token_losses(model, group) for group in micro_batches(examples)])
-    return list(losses.cpu().split([example.labels for example in examples]))
+    return torch.cat([token_losses(model, group) for group in micro_batches(examples)]).mean().item()

@@ -1,0 +1,16 @@
+title: gpubook
+author: the gpubook authors
+copyright: "2026"
+only_build_toc_files: true
+execute:
+  execute_notebooks: "off"
+repository:
+  path_to_book: ""
+launch_buttons:
+  binderhub_url: ""
+sphinx:
+  extra_extensions: [gpubook.site.mathml]
+  config:
+    html_math_renderer: mathml
+    myst_heading_anchors: 2
+    nb_merge_streams: true

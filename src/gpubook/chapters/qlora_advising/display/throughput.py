@@ -1,0 +1,60 @@
+"""Results on serving many adapters."""
+
+import numpy as np
+
+from gpubook.chapters.qlora_advising.multi_lora import PATTERNS, PROMPT_TOKENS, popularity
+from gpubook.claims.intervals import median
+from gpubook.measure.timer import speedup
+from gpubook.notebook import say, show_figure, show_table
+from gpubook.report.figures import BASELINE, METHOD, OTHER, PAPER, RIVAL, new_figure
+from gpubook.report.html import number
+from gpubook.runs.records import Result
+
+ARMS = {
+    "base": ("bare base", BASELINE),
+    "mixed": ("one mixed batch", METHOD),
+    "gather": ("gather and bmm", OTHER),
+    "peft": ("peft's mixed batch", RIVAL),
+    "one_at_a_time": ("one adapter at a time", {**PAPER, "marker": "x"}),
+}
+
+
+def decode_rates(result: Result, requests: int, rank: int) -> None:
+    arms = {arm: look for arm, look in ARMS.items() if f"distinct_{arm}" in result.samples}
+    gain = speedup(result["distinct_mixed"], over=result["distinct_one_at_a_time"]).value
+    title = (
+        f"With {requests} distinct adapters, one mixed batch decodes {gain:.1f} times as fast as one adapter at a time"
+    )
+    figure, axes = new_figure(title, height=3.9)
+    rows = []
+    for shift, (arm, (name, style)) in enumerate(arms.items()):
+        rates = [median(requests / result[f"{pattern}_{arm}"]) for pattern in PATTERNS]
+        at = np.arange(len(PATTERNS)) + 0.1 * (shift - 2)
+        axes.plot(at, [rate.value for rate in rates], linestyle="", label=name, **style)
+        if rates[0].bounded:
+            axes.vlines(at, [rate.low for rate in rates], [rate.high for rate in rates], color=style["color"])
+        rows.append((name, *(number(rate.value) for rate in rates)))
+    names = [f"{pattern}\n({len(set(popularity(pattern, requests)))} in use)" for pattern in PATTERNS]
+    axes.set_xticks(range(len(PATTERNS)), names)
+    axes.set(ylabel="Tokens a second", ylim=(0, None))
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    operator = "the C kernel" if "gather" in arms else "gather and bmm"
+    show_figure(
+        figure,
+        f"One decoding step of {requests} requests after {PROMPT_TOKENS} prompt tokens, with random adapters of rank "
+        f"{rank} on the unquantized base. The mixed batch uses {operator}. Medians of {len(result['distinct_base'])} "
+        f"interleaved rounds with 95% intervals, on {result.machine.name}.",
+    )
+    show_table(["Tokens a second", *PATTERNS], rows)
+
+    base, adapter = float(result["base_bytes"]), float(result["adapter_bytes"])
+    added = 1000 * float(np.median(result["distinct_mixed"] - result["distinct_base"]))
+    step, floor = 1000 * float(np.median(result["distinct_mixed"])), 1000 / float(result["bandwidth"])
+    say(
+        f"One base and {requests} adapters take {(base + requests * adapter) / 1e6:,.0f} MB, where {requests} merged "
+        f"models would take {requests * base / 1e6:,.0f} MB. At this machine's {result['bandwidth'] / 1e9:.0f} GB/s, "
+        f"reading every adapter once predicts {requests * adapter * floor:.1f} ms more for each step; we measure "
+        f"{added:.1f} ms. The whole step takes {step:.0f} ms, against {(base + requests * adapter) * floor:.1f} ms to "
+        f"read its weights. Before timing, each way of serving was compared with peft's logits. The largest gap was "
+        f"{result['logit_gap'].max():.1%} of what the adapters change, in {result.machine.dtype}."
+    )

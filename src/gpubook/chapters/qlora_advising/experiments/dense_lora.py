@@ -1,0 +1,13 @@
+"""The control: the same seeds, batches and steps on the unquantized base."""
+
+from pathlib import Path
+
+import torch
+
+from gpubook.chapters.qlora_advising.settings import Settings
+from gpubook.chapters.qlora_advising.two_phases import two_phases
+from gpubook.claims.samples import Samples
+
+
+def dense_lora(settings: Settings, device: torch.device, work: Path) -> Samples:
+    return two_phases(settings, device, work, four_bit=False)

@@ -1,0 +1,109 @@
+"""The one function that turns a criterion and samples into a verdict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+import numpy as np
+
+from gpubook.claims import intervals
+from gpubook.claims.criteria import Condition, Criterion
+from gpubook.claims.intervals import Estimate
+from gpubook.claims.samples import Series
+
+Verdict = Literal["reproduced", "holds-scaled-down", "does-not-hold-here", "inconclusive", "not-tested"]
+Outcome = Literal["met", "missed", "undecided"]
+
+
+class Measured(Protocol):
+    """What a verdict needs to know of an experiment's result."""
+
+    @property
+    def profile(self) -> str: ...
+    @property
+    def changed(self) -> Sequence[str]: ...
+    @property
+    def own_data(self) -> bool: ...
+    @property
+    def samples(self) -> Mapping[str, Series]: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    condition: Condition
+    estimate: Estimate | None = None
+    unit: str = ""
+
+    @property
+    def outcome(self) -> Outcome:
+        if self.estimate is None:
+            return "undecided"
+        low, high = self.condition.bounds
+        if self.estimate.high < low or self.estimate.low > high:
+            return "missed"
+        return "met" if low <= self.estimate.low and self.estimate.high <= high else "undecided"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`decisive` is the check that settled the verdict, where one did."""
+
+    verdict: Verdict
+    reason: str
+    decisive: Check | None = None
+    conditions: tuple[Check, ...] = ()
+    gates: tuple[Check, ...] = ()
+
+
+def judge(criterion: Criterion, results: Mapping[str, Measured]) -> Judgement:
+    if absent := [name for name in criterion.experiments if name not in results]:
+        return Judgement("not-tested", f"This run did not include the experiment {absent[0]}.")
+    used = [results[name] for name in criterion.experiments]
+    if any(result.own_data for result in used):
+        return Judgement("not-tested", "A run on your own data gives results, but no verdict on the paper.")
+    conditions = tuple(_check(condition, results) for condition in criterion.conditions)
+    gates = tuple(_check(gate, results) for gate in criterion.gates)
+
+    def verdict(word: Verdict, reason: str, decisive: Check) -> Judgement:
+        return Judgement(word, reason, decisive, conditions, gates)
+
+    if criterion.needs == "full" and any(result.profile == "quick" for result in used):
+        return verdict("inconclusive", "The quick profile is too short to decide this.", conditions[0])
+    for gate in gates:
+        if gate.outcome != "met":
+            return verdict("inconclusive", "A precondition of the test was not met.", gate)
+    for check in conditions:
+        if check.outcome == "missed":
+            return verdict("does-not-hold-here", "The claim does not hold in this test.", check)
+    for check in conditions:
+        if check.outcome == "undecided":
+            return verdict("inconclusive", "The samples do not settle it either way.", check)
+    as_published = all(result.profile == criterion.as_published_under and not result.changed for result in used)
+    if as_published or not criterion.differences:
+        return verdict("reproduced", "The claim holds under the paper's own conditions.", conditions[0])
+    return verdict("holds-scaled-down", "The claim holds at this scale.", conditions[0])
+
+
+def _check(condition: Condition, results: Mapping[str, Measured]) -> Check:
+    found = [results[name].samples.get(key) for name, key in (metric.split(".") for metric in condition.metrics)]
+    present = [block for block in found if block is not None]
+    if len(present) < len(found) or list(present[0].axes.items()) != list(present[-1].axes.items()):
+        return Check(condition)
+    first, second, unit = present[0].array, present[-1].array, present[0].unit
+    if condition.statistic == "proportion":
+        if not np.isin([first, second], (0, 1)).all():
+            return Check(condition)
+        if condition.minus:
+            return Check(condition, intervals.proportion_difference(first, second), "points")
+        return Check(condition, intervals.proportion(first), "%")
+    with np.errstate(all="ignore"):
+        if condition.minus:
+            first = first - second
+        elif condition.divided_by:
+            first, unit = first / second, "x"
+        elif condition.fall_from:
+            first, unit = 100 * (1 - first / second), "%"
+    if not np.isfinite(first).all():
+        return Check(condition)
+    statistic = {"mean": intervals.mean, "median": intervals.median, "exact": intervals.exact}[condition.statistic]
+    return Check(condition, statistic(first), unit)

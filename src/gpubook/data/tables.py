@@ -1,0 +1,71 @@
+"""The records of a table with question and answer columns, each with its place."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from gpubook.data.shapes import FIELDS, is_header, plain
+from gpubook.errors import BadInput
+
+Row = tuple[str, list[str]]
+Records = Iterator[tuple[str, dict[str, str]]]
+
+HEADER_WITHIN = 50
+NO_HEADER = (
+    f"no header with a question and an answer column in the first {HEADER_WITHIN} lines; "
+    "name the two columns 'question' and 'answer'"
+)
+
+
+def delimited_records(text: str, name: str, remarks: list[str]) -> Records:
+    # The header names the delimiter. Counting characters would not: answers are full of commas.
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    offset = 0
+    for index, line in enumerate(islice(io.StringIO(text), HEADER_WITHIN)):
+        for delimiter in ",;\t|":
+            if is_header(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])):
+                if re.sub(r"sep=.|[\s,;|\"]", "", text[:offset]):
+                    remarks.append(f"The text above the header on line {index + 1} was taken for a title.")
+                return table_records(_rows(text[offset:], delimiter, index + 1, name, remarks), name, remarks)
+        offset += len(line)
+    raise BadInput(f"{name}, line 1: {NO_HEADER}")
+
+
+def _rows(text: str, delimiter: str, first_line: int, name: str, remarks: list[str]) -> list[Row]:
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, line = [], first_line
+    try:
+        for cells in reader:
+            rows.append((f"line {line}", cells))
+            line = first_line + reader.line_num
+        return rows
+    except csv.Error:
+        bare = [(f"line {number}", row.split("\t")) for number, row in enumerate(text.split("\n"), first_line)]
+    # Many programs write tab-separated files with no quoting at all.
+    if delimiter == "\t" and all(len(cells) == len(bare[0][1]) for _, cells in bare if "".join(cells).strip()):
+        remarks.append("Quotation marks were read as part of the text.")
+        return bare
+    raise BadInput(f'{name}, line {line}: a quoted cell is not closed properly; write a " inside it as ""')
+
+
+def table_records(rows: Iterable[Row], name: str, remarks: list[str]) -> Records:
+    """The first of `rows` is the header."""
+    rows = iter(rows)
+    place, header = next(rows)
+    names = [plain(cell) for cell in header]
+    if twice := [cell for cell in header if plain(cell) in FIELDS and names.count(plain(cell)) > 1]:
+        raise BadInput(f"{name}, {place}: there are two columns named {twice[0]!r}; rename one")
+    last_named = max(index for index, cell in enumerate(header) if cell.strip())
+    for place, cells in rows:
+        if not any(cell.strip() for cell in cells):
+            continue
+        if [plain(cell) for cell in cells if len(cell) < 100] == names:
+            remarks.append(f"The header is repeated on {place}, which was skipped.")
+        elif any(cell.strip() for cell in cells[last_named + 1 :]):
+            cause = "it has more cells than the header; quote any text that holds the delimiter, or name the column"
+            raise BadInput(f"{name}, {place}: {cause}")
+        else:
+            padded = [*cells, *[""] * len(header)]
+            yield place, {title.strip(): cell for title, cell in zip(header[: last_named + 1], padded, strict=False)}

@@ -1,0 +1,1 @@
+"""The loader for compiled CPU kernels."""

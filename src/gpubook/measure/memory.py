@@ -1,0 +1,91 @@
+"""Peak memory: of a block of code in this process, or of a function in a fresh one."""
+
+import multiprocessing
+import signal
+import sys
+import threading
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Self
+
+import psutil
+import torch
+
+from gpubook.errors import RunFailed, one_line
+from gpubook.measure.devices import is_out_of_memory
+
+
+class MemoryWatch:
+    """The most memory in use during a block: allocated on a GPU, or resident on a CPU, sampled 20 times a second."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device, self.peak = device, 0
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> Self:
+        if self.device.type == "cuda":
+            torch.cuda.reset_peak_memory_stats(self.device)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        process, last = psutil.Process(), False
+        while not last:
+            last = self._done.wait(0.05)
+            if self.device.type == "cuda":
+                self.peak = torch.cuda.max_memory_allocated(self.device)
+            elif self.device.type == "mps":
+                self.peak = max(self.peak, torch.mps.driver_allocated_memory())
+            else:
+                self.peak = max(self.peak, process.memory_info().rss)
+
+
+def peak_memory(function: Callable[..., Any], *arguments: Any, device: torch.device) -> int | None:
+    """The peak bytes of a fresh process that calls `function`, or None if it ran out of memory.
+
+    An allocator keeps what earlier work freed, so only a fresh process tells two methods apart. On a CPU the figure
+    includes Python and its libraries.
+    """
+    context = multiprocessing.get_context("spawn")
+    receiver, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_measure, args=(sender, function, arguments, device), daemon=True)
+    child.start()
+    sender.close()
+    try:
+        answer = receiver.recv()
+    except EOFError:
+        child.join()
+        killed = child.exitcode == -signal.SIGKILL
+        answer = None if killed else f"its process ended with status {child.exitcode}"
+    finally:
+        child.kill()
+        child.join()
+        receiver.close()
+    if isinstance(answer, str):
+        raise RunFailed(f"measuring the memory of {function.__name__} failed: {answer}")
+    return answer
+
+
+def _measure(sender: Connection, function: Callable[..., Any], arguments: Any, device: torch.device) -> None:
+    try:
+        with MemoryWatch(device) as watch:
+            function(*arguments)
+        sender.send(max(watch.peak, _high_water_mark()) if device.type == "cpu" else watch.peak)
+    except Exception as error:
+        sender.send(None if is_out_of_memory(error) else f"{type(error).__name__}: {one_line(error)}")
+
+
+def _high_water_mark() -> int:
+    """The kernel's own count, which misses no spike between two samples."""
+    if sys.platform == "linux":
+        # Not ru_maxrss, which a child inherits from its parent here.
+        return 1024 * int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0])
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,0 +1,113 @@
+"""What a chapter's notebook calls: check its parameters, run its experiments, and show the results."""
+
+import ast
+import inspect
+import os
+import re
+import textwrap
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from IPython.display import Markdown, display
+
+from gpubook.claims.catalogue import written_chapter
+from gpubook.errors import unknown
+from gpubook.report.cards import claim_card, paper_card
+from gpubook.report.html import Html, number, table
+from gpubook.runs.findings import Run, findings
+from gpubook.runs.parameters import resolve, settings_class
+from gpubook.runs.records import Record, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class Notebook:
+    """`variables` is the notebook's globals(), where its parameters cell and papermill have put their values."""
+
+    def __init__(self, chapter: str, variables: Mapping[str, Any]) -> None:
+        self.chapter = written_chapter(chapter)
+        names = [*settings_class(chapter).model_fields, *_assigned_as_parameters(variables.get("In", []))]
+        given = {name: variables.get(name) for name in names}
+        for name in ("profile", "output_dir"):
+            if given[name] is None:
+                given[name] = os.environ.get(f"GPUBOOK_{name.upper()}") or None
+        self.settings: Any = resolve(chapter, given)
+        # Only now, so that a bad parameter is refused without the wait for torch.
+        from gpubook.experiments import Experiments
+        from gpubook.measure.devices import pick_device
+        from gpubook.report.progress import wandb_project
+
+        if given["profile"] is None and pick_device(self.settings.device).type != "cpu":
+            self.settings = resolve(chapter, {**given, "profile": "gpu"})
+        wandb_project.set(getattr(self.settings, "wandb_project", ""))
+        self.experiments = Experiments(chapter, self.settings)
+
+    def run(self, experiment: str) -> Result | None:
+        result = self.experiments.run(experiment)
+        if result is None:
+            say(f"*This run leaves out the experiment `{experiment}`. Name it in `experiments` to run it.*")
+        return result
+
+    def show_paper(self, key: str) -> None:
+        papers = {paper.key: paper for paper in self.chapter.papers}
+        if key not in papers:
+            raise unknown("paper", key, papers)
+        show(paper_card(papers[key]), paper=key)
+
+    def show_claims(self, *ids: str) -> None:
+        """The book draws these cards again from the records when it is built, so they follow the criteria."""
+        results = self.experiments.results
+        runs = [Run(Record(chapter=self.chapter.chapter, experiments=results), published=False)] if results else []
+        found = list(findings(self.chapter, runs))
+        for claim_id in ids:
+            if not (bearing := [finding for finding in found if finding.claim.id == claim_id]):
+                raise unknown("claim", claim_id, (finding.claim.id for finding in found))
+            show(claim_card(bearing), claim=claim_id)
+
+    def finish(self) -> None:
+        """Write record.json, and show what ran where."""
+        record = self.experiments.finish()
+        rows = [
+            (name, str(r.date), r.commit, number(r.seconds), number(r.peak_memory_bytes / 1e9), r.other_load_cores)
+            for name, r in record.experiments.items()
+        ]
+        versions = ", ".join(f"{name} {version}" for name, version in record.latest.packages.items())
+        caption = f"{self.settings.profile} profile on {record.latest.machine.name}; {versions}."
+        show(table(["Experiment", "Date", "Commit", "Seconds", "Peak GB", "Other load (cores)"], rows, caption))
+
+
+def show(content: Html, **marks: str) -> None:
+    display({"text/html": str(content)}, raw=True, metadata={"gpubook": marks} if marks else {})
+
+
+def show_table(header: list[str], rows: Any, caption: str = "") -> None:
+    show(table(header, rows, caption))
+
+
+def show_figure(figure: "Figure", caption: str) -> None:
+    from gpubook.report.figures import figure_html
+
+    show(figure_html(figure, caption))
+
+
+def show_source(*definitions: Any) -> None:
+    """The code that really runs, so that the page cannot drift from it."""
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(definition)) for definition in definitions)
+    say(f"```python\n{code}```")
+
+
+def say(markdown: str) -> None:
+    """Our own prose, with figures from the run. A user's text goes in a table, which escapes it."""
+    display(Markdown(markdown))
+
+
+def _assigned_as_parameters(history: list[str]) -> list[str]:
+    """The names set by the last cell headed "# Parameters": the notebook's own, or the one papermill adds."""
+    for source in reversed(history):
+        if re.match(r"# Parameters\b", source):
+            with suppress(SyntaxError):
+                assignments = (node for node in ast.parse(source).body if isinstance(node, ast.Assign))
+                return [ast.unparse(target) for node in assignments for target in node.targets]
+    return []

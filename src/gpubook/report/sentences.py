@@ -1,0 +1,41 @@
+"""Claims and verdicts in words. Each sentence is made from the judgement, so the two cannot disagree."""
+
+from gpubook.claims.catalogue import Claim
+from gpubook.claims.intervals import Estimate
+from gpubook.claims.verdicts import Check, Judgement
+from gpubook.report.html import number, quantity, suffix
+
+
+def claimed(claim: Claim) -> str:
+    if isinstance(claim.value, tuple):
+        return f"{number(claim.value[0], 6)} to {quantity(claim.value[1], claim.unit, 6)}"
+    return "" if claim.value is None else quantity(claim.value, claim.unit, 6)
+
+
+def with_interval(estimate: Estimate, unit: str = "", digits: int = 3) -> str:
+    value = quantity(estimate.value, unit, digits)
+    if not estimate.bounded or estimate.low == estimate.high:
+        return value
+    return f"{value} ({number(estimate.low, digits)} to {number(estimate.high, digits)})"
+
+
+def measured(check: Check) -> str:
+    if check.estimate is None:
+        return "not measured"
+    return with_interval(check.estimate, check.unit) + ("" if check.estimate.bounded else " (no interval)")
+
+
+def required(check: Check) -> str:
+    low, high = check.condition.bounds
+    if check.condition.equals is None and check.condition.at_most is None:
+        return f"at least {quantity(low, check.unit)}"
+    if check.condition.equals is None and check.condition.at_least is None:
+        return f"at most {quantity(high, check.unit)}"
+    return (number(low) if low == high else f"{number(low)} to {number(high)}") + suffix(check.unit)
+
+
+def sentence(judgement: Judgement) -> str:
+    check = judgement.decisive
+    if check is None:
+        return judgement.reason
+    return f"{judgement.reason} {check.condition.name}: {measured(check)}, where the test asks for {required(check)}."

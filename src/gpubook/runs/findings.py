@@ -1,0 +1,105 @@
+"""Join claims to stored records: a verdict for each claim and machine, and whether it is stale."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from gpubook.claims.catalogue import Chapter, Claim, Paper
+from gpubook.claims.verdicts import Judgement, judge
+from gpubook.errors import BadInput
+from gpubook.files import root
+from gpubook.runs.fingerprints import experiment_names, outline
+from gpubook.runs.parameters import settings_class
+from gpubook.runs.records import Record, Result, read_record
+
+
+@dataclass(frozen=True)
+class Run:
+    record: Record
+    published: bool
+
+    @cached_property
+    def stale(self) -> list[str]:
+        """The experiments whose source or preset has changed since they ran."""
+        chapter = self.record.chapter
+        return [name for name, result in self.record.experiments.items() if _is_stale(chapter, name, result)]
+
+
+@dataclass(frozen=True)
+class Finding:
+    chapter: Chapter
+    paper: Paper
+    claim: Claim
+    judgement: Judgement
+    run: Run | None = None
+
+    @property
+    def results(self) -> dict[str, Result]:
+        if self.run is None or self.claim.test is None:
+            return {}
+        stored = self.run.record.experiments
+        return {name: stored[name] for name in self.claim.test.experiments if name in stored}
+
+    @property
+    def stale(self) -> bool:
+        return self.run is not None and any(name in self.run.stale for name in self.results)
+
+    @property
+    def machine(self) -> str:
+        return " and ".join(dict.fromkeys(result.machine.name for result in self.results.values()))
+
+    @property
+    def profile(self) -> str:
+        return " and ".join(dict.fromkeys(result.profile for result in self.results.values()))
+
+    @property
+    def changed(self) -> list[str]:
+        return sorted({name for result in self.results.values() for name in result.changed})
+
+
+def results_folder() -> Path:
+    return root() / "book" / "results"
+
+
+def stored_runs(chapter: Chapter, own_runs: Path | None = None) -> list[Run]:
+    """The published runs of a chapter, those that readers sent, and last the one in the folder `own_runs`."""
+    if own_runs is not None and not own_runs.is_dir():
+        raise BadInput(f"{own_runs}: no such folder of runs")
+    if not chapter.written:
+        return []
+    name, folder = chapter.chapter, results_folder()
+    paths = [*sorted(folder.glob(f"*/{name}.json")), *sorted(folder.glob(f"*/{name}.*.json"))]
+    runs = [Run(_read_for(name, path), published=True) for path in paths]
+    if own_runs is not None and (path := own_runs / name / "record.json").exists():
+        runs.append(Run(_read_for(name, path), published=False))
+    return runs
+
+
+def findings(chapter: Chapter, runs: list[Run]) -> Iterator[Finding]:
+    """At least one for every claim, and one for each run that bears on it."""
+    for paper, claim in chapter.claims:
+        if claim.test is None:
+            reason = claim.why_not_tested or "Its chapter is not written yet."
+            yield Finding(chapter, paper, claim, Judgement("not-tested", reason))
+            continue
+        bearing = [run for run in runs if set(claim.test.experiments) <= set(run.record.experiments)]
+        for run in bearing:
+            yield Finding(chapter, paper, claim, judge(claim.test, run.record.experiments), run)
+        if not bearing:
+            yield Finding(chapter, paper, claim, judge(claim.test, runs[0].record.experiments if runs else {}))
+
+
+def _read_for(chapter: str, path: Path) -> Record:
+    record = read_record(path)
+    if record.chapter != chapter:
+        raise BadInput(f"{path}: this is a record of {record.chapter}, not of {chapter}")
+    return record
+
+
+def _is_stale(chapter: str, name: str, result: Result) -> bool:
+    if name not in experiment_names(chapter):
+        return True
+    chosen = {key: result.parameters.get(key) for key in result.changed}
+    values = {**settings_class(chapter).preset(result.profile), **chosen}
+    return outline(chapter, name).fingerprint(values) != result.fingerprint

@@ -1,0 +1,57 @@
+"""Child processes that leave nothing behind, and the lock that keeps two runs from timing each other."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from filelock import FileLock, Timeout
+
+
+def run_python(
+    arguments: Sequence[str], environment: Mapping[str, str] | None = None, *, capture_stderr: bool = False
+) -> tuple[int, str]:
+    """Run this Python in UTF-8 mode. Return its exit status and output; on an interruption, kill its whole tree."""
+    with subprocess.Popen(
+        [sys.executable, *arguments],
+        env={**os.environ, "PYTHONUTF8": "1", **(environment or {})},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT if capture_stderr else None,
+        # Out of reach of the terminal's Ctrl-C, so that the tree is still whole when we come to kill it.
+        start_new_session=True,
+    ) as child:
+        try:
+            output = child.communicate()[0]
+        except BaseException:
+            kill_descendants(child.pid)
+            child.kill()
+            raise
+    return child.returncode, output.decode(errors="replace")
+
+
+def kill_descendants(pid: int) -> None:
+    with suppress(psutil.NoSuchProcess):
+        for process in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+
+
+@contextmanager
+def machine_lock() -> Iterator[None]:
+    # Not TMPDIR where there is a choice: each run has its own.
+    shared = Path("/tmp") if os.access("/tmp", os.W_OK) else Path(tempfile.gettempdir())
+    lock = FileLock(os.environ.get("GPUBOOK_LOCK") or shared / "gpubook.lock", mode=0o666)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print("Waiting for another gpubook run on this machine to finish its experiment.", file=sys.stderr, flush=True)
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()

@@ -1,0 +1,52 @@
+"""The code, packages, models and data behind a result."""
+
+import hashlib
+import json
+import platform
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import metadata
+from typing import Any
+
+from gpubook.files import root
+
+PACKAGES = ("torch", "transformers", "peft", "bitsandbytes", "numpy", "scipy", "scikit-learn")
+_inputs: ContextVar[dict[str, str]] = ContextVar("inputs")
+
+
+@contextmanager
+def collecting_inputs() -> Iterator[dict[str, str]]:
+    token = _inputs.set({})
+    try:
+        yield _inputs.get()
+    finally:
+        _inputs.reset(token)
+
+
+def note_input(name: str, version: str) -> None:
+    """Tell the record of the running experiment, if there is one, which model or data it was given."""
+    _inputs.get({})[name] = version
+
+
+def note_data(name: str, content: Any) -> None:
+    note_input(name, "sha256:" + hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest())
+
+
+def package_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for name in PACKAGES:
+        with suppress(metadata.PackageNotFoundError):
+            versions[name] = metadata.version(name)
+    return versions
+
+
+def commit() -> str:
+    def git(*arguments: str) -> str:
+        return subprocess.run(["git", *arguments], cwd=root(), capture_output=True, check=True).stdout.decode().strip()
+
+    try:
+        return git("rev-parse", "--short=12", "HEAD") + ("-modified" if git("status", "-s", "--", "src") else "")
+    except (OSError, subprocess.CalledProcessError):
+        return "unknown"

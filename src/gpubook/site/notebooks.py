@@ -1,0 +1,43 @@
+"""Read and write notebooks, and take out of an executed one whatever belongs only to its run."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from gpubook.errors import BadInput
+from gpubook.files import write_text
+
+Json = dict[str, Any]
+
+
+def read_notebook(path: Path) -> Json:
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise BadInput(f"{path}: not a readable notebook: {getattr(error, 'strerror', None) or error}") from error
+
+
+def write_notebook(path: Path, notebook: Json) -> None:
+    write_text(path, json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True) + "\n")
+
+
+def code_cells(notebook: Json) -> list[Json]:
+    """Without the cell that papermill adds, which would force its parameters on every later reader."""
+    cells = (cell for cell in notebook["cells"] if cell["cell_type"] == "code")
+    return [cell for cell in cells if "injected-parameters" not in cell["metadata"].get("tags", [])]
+
+
+def with_outputs(source: Json, executed: Json) -> Json | None:
+    """`source` with the outputs of `executed` and nothing else of it, or None if their code differs."""
+    result = json.loads(json.dumps(source))
+    cells, ran = code_cells(result), code_cells(executed)
+    if ["".join(cell["source"]) for cell in cells] != ["".join(cell["source"]) for cell in ran]:
+        return None
+    for count, (cell, done) in enumerate(zip(cells, ran, strict=True), 1):
+        cell["execution_count"] = count
+        # Progress bars and warnings go to stderr, and the warnings name paths on the machine.
+        cell["outputs"] = [output for output in done["outputs"] if output.get("name") != "stderr"]
+        for output in cell["outputs"]:
+            if "execution_count" in output:
+                output["execution_count"] = count
+    return result
