@@ -1,20 +1,19 @@
 """Load a pretrained language model, dense or in 4 bits, around the traps in its libraries."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
-from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+from huggingface_hub import get_hf_file_metadata, hf_hub_url, try_to_load_from_cache
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 
 from gpubook.errors import RunFailed, one_line
 from gpubook.measure.devices import native_dtype
 from gpubook.runs.provenance import note_input
 
+HUB_PATIENCE_SECONDS = 20
 # For models that ship no chat template.
 PLAIN_TEMPLATE = (
     "{% for message in messages %}"
@@ -28,17 +27,30 @@ PLAIN_TEMPLATE = (
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
-@contextmanager
-def _naming_the_model(name: str) -> Iterator[None]:
+def _load(kind: Any, name: str, **options: Any) -> Any:
+    problem = "" if Path(name).exists() else _hub_problem(name)
     try:
-        yield
+        return kind.from_pretrained(name, local_files_only=bool(problem), **options)
     except (OSError, ValueError) as error:
-        raise RunFailed(f"cannot load model {name!r}: {one_line(error)}") from error
+        cause = f"it is not downloaded yet, and {problem}" if problem else one_line(error)
+        raise RunFailed(f"cannot load model {name!r}: {cause}") from error
+
+
+def _hub_problem(name: str) -> str:
+    """One short try. Left to itself, transformers retries an unreachable hub for a minute on every load."""
+    try:
+        get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=HUB_PATIENCE_SECONDS)
+    except Exception as error:  # The HTTP client, and so its kinds of error, depends on the hub library's version.
+        return f"the hub did not give it: {one_line(error) or type(error).__name__}"
+    return ""
+
+
+def load_config(name: str) -> Any:
+    return _load(AutoConfig, name)
 
 
 def load_tokenizer(name: str) -> Any:
-    with _naming_the_model(name):
-        tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+    tokenizer = _load(AutoTokenizer, name, padding_side="left")
     tokenizer.chat_template = tokenizer.chat_template or PLAIN_TEMPLATE
     if tokenizer.pad_token is None:
         tokenizer.pad_token = tokenizer.eos_token
@@ -54,8 +66,7 @@ def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.
     )
     options = {"quantization_config": nf4} if four_bit else {}
     transformers.logging.disable_progress_bar()
-    with _naming_the_model(name):
-        model = AutoModelForCausalLM.from_pretrained(name, dtype=dtype, device_map={"": device}, **options)
+    model = _load(AutoModelForCausalLM, name, dtype=dtype, device_map={"": device}, **options)
     if not Path(name).exists() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
         note_input(name, f"revision {Path(config).parent.name}")
     # generate() hands the head a strided slice. For a frozen weight, torch then copies the whole head once for each
@@ -77,6 +88,16 @@ def dense_weight(layer: Any) -> torch.Tensor:
     from bitsandbytes.functional import dequantize_4bit
 
     return dequantize_4bit(layer.weight.data, state)
+
+
+def dequantized(model: Any) -> Any:
+    """The same model, changed in place to hold its decoded weights in plain linear layers."""
+    level = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()  # It would warn that it casts each dtype to itself.
+    try:
+        return model.dequantize().requires_grad_(False)
+    finally:
+        transformers.logging.set_verbosity(level)
 
 
 def longest_input(model: Any) -> int:

@@ -10,6 +10,9 @@ from gpubook.files import notebook_path, write_text
 from gpubook.runs.parameters import BaseSettings
 from gpubook.runs.processes import run_python
 
+# Nobody sees this kernel's outputs as they are drawn, so it needs neither live figures nor widgets.
+UNWATCHED = {"GPUBOOK_UNWATCHED": "1", "PYTHONWARNINGS": "ignore:IProgress not found"}
+
 
 def run_notebook(chapter: str, settings: BaseSettings) -> Path:
     """Return the run's folder. An earlier executed notebook there is replaced only by a complete one."""
@@ -23,8 +26,7 @@ def run_notebook(chapter: str, settings: BaseSettings) -> Path:
         write_text(Path(scratch, "kernels", "python3", "kernel.json"), json.dumps(kernel))
         status, cause = run_python(
             ["-m", "gpubook.runs.worker", str(notebook_path(chapter)), str(unfinished), settings.model_dump_json()],
-            # Nobody watches this kernel's figures as they are drawn.
-            {"JUPYTER_PATH": scratch, "TMPDIR": scratch, "IPYTHONDIR": scratch, "GPUBOOK_UNWATCHED": "1"},
+            dict.fromkeys(["JUPYTER_PATH", "TMPDIR", "IPYTHONDIR"], scratch) | UNWATCHED,
         )
     if status == 2:
         raise BadInput(one_line(cause))

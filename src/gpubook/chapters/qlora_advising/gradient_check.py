@@ -8,12 +8,12 @@ import torch
 from gpubook.chapters.qlora_advising.adapters import new_adapter
 from gpubook.chapters.qlora_advising.encoding import Example
 from gpubook.chapters.qlora_advising.losses import padded_losses, token_losses
-from gpubook.models.pretrained import load_model
+from gpubook.models.pretrained import dequantized, load_model
 
 
 def cosine_to_dense_twin(name: str, device: torch.device, batch: Sequence[Example]) -> float:
     ours = lora_gradient(load_model(name, device, four_bit=True), batch, token_losses)
-    twin = load_model(name, device, four_bit=True, dtype=torch.float32).dequantize()
+    twin = dequantized(load_model(name, device, four_bit=True)).float()
     return torch.cosine_similarity(ours, lora_gradient(twin, batch, padded_losses), dim=0).item()
 
 

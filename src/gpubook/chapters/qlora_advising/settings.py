@@ -22,16 +22,16 @@ class Settings(BaseSettings):
     own_data_parameters: ClassVar = ("data", "eval_data")
     presets: ClassVar = {
         "quick": {
-            "experiments": ["nf4", "finetune", "answers", "sample_rate", "merged", "intents", "serving"],
+            "experiments": ["nf4", "finetune", "answers", "sample_rate", "intents", "serving"],
             "seeds": 1,
             "batch_sizes": [2, 2],
             "max_steps": [12, 6],
-            "test_questions": 8,
+            "test_questions": 4,
             "max_new_tokens": 36,
-            "intent_examples": 24,
-            "intent_tests": 3,
-            "requests": 4,
-            "repeats": 2,
+            "intent_examples": 12,
+            "intent_tests": 1,
+            "requests": 2,
+            "repeats": 1,
         },
         "gpu": {"model": "HuggingFaceTB/SmolLM2-1.7B-Instruct", "learning_rate": 5e-4, "max_new_tokens": 96},
         "paper": {

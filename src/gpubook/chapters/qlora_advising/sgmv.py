@@ -37,7 +37,7 @@ class Kernel:
     """sgmv.c for one layer's adapters. It reads their weights where they lie, in one call for the batch."""
 
     def __init__(self, a: Tensor, b: Tensor) -> None:
-        defines = ["BFLOAT16"] if a.dtype == torch.bfloat16 else []
+        defines = {torch.bfloat16: ["BFLOAT16"], torch.float32: []}[a.dtype]
         self.call = load_library(Path(__file__).with_suffix(".c"), *defines).sgmv
         self.call.argtypes, self.call.restype = [*[ctypes.c_void_p] * 4, ctypes.c_int64], None
         self.a, self.b = a.contiguous(), b.contiguous()

@@ -57,7 +57,7 @@ class Trainer:
     """A fresh optimizer over a model's adapter."""
 
     def __init__(self, model: Any, learning_rate: float, *, eight_bit: bool = False, checkpointing: bool = False):
-        self.model, self.checkpointing = model, checkpointing
+        self.model, self.checkpointing = model.train(), checkpointing
         self.weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
         if eight_bit:
             from bitsandbytes.optim import AdamW8bit
@@ -71,7 +71,8 @@ class Trainer:
 
     def step(self, batch: Sequence[Example]) -> float:
         """One update. The loss is the mean over the whole batch's scored tokens, however the batch is cut."""
-        self.model.train()
+        if not self.model.training:  # Walking every module takes a twentieth of a short step.
+            self.model.train()
         labels, total = sum(example.labels for example in batch), 0.0
         for group in micro_batches(batch):
             loss = token_losses(self.model, group, checkpointing=self.checkpointing).sum() / labels

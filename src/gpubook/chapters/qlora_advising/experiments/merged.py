@@ -12,7 +12,7 @@ from gpubook.chapters.qlora_advising.training import mean_loss
 from gpubook.chapters.qlora_advising.two_phases import LARGEST_PROBE, final_adapter
 from gpubook.claims.samples import Samples, series
 from gpubook.files import replacing
-from gpubook.models.pretrained import load_model, load_tokenizer, longest_input
+from gpubook.models.pretrained import dequantized, load_model, load_tokenizer, longest_input
 
 
 def merged(settings: Settings, device: torch.device, work: Path, finetune: Path) -> Samples:
@@ -23,7 +23,7 @@ def merged(settings: Settings, device: torch.device, work: Path, finetune: Path)
     with saved_adapter(base, adapter) as model:
         losses = {"adapter": mean_loss(model, probe)}
     # Into the decoded 4-bit weights, which are the ones that the adapter learned to correct.
-    model = PeftModel.from_pretrained(base.dequantize(), str(adapter)).merge_and_unload()
+    model = PeftModel.from_pretrained(dequantized(base), str(adapter)).merge_and_unload()
     with replacing(folder) as scratch:
         model.save_pretrained(str(scratch))
         tokenizer.save_pretrained(str(scratch))

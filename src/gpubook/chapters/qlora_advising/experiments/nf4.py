@@ -22,8 +22,8 @@ CODE_BOOKS = {
 
 
 def nf4(settings: Settings, device: torch.device, work: Path) -> Samples:
-    dense = load_model(settings.model, torch.device("cpu"), four_bit=False, dtype=torch.bfloat16)
     small = load_model(settings.model, device, four_bit=True)
+    dense = load_model(settings.model, torch.device("cpu"), four_bit=False, dtype=small.dtype)
     layers = {name: layer for name, layer in small.named_modules() if hasattr(layer, "quant_state")}
     found = defaultdict(list)
     # Evenly spaced, with a stride that meets every kind of projection.
@@ -38,7 +38,7 @@ def nf4(settings: Settings, device: torch.device, work: Path) -> Samples:
         found["equal_bytes"].append(100 * (ours.packed == layers[name].weight.flatten().cpu()).float().mean().item())
 
     sizes = {
-        "dense_bytes": _stored_bytes(dense),
+        "dense_bytes": _stored_bytes(dense.bfloat16()),
         "nf4_bytes": _stored_bytes(small),
         "other_bits": 8 * small.get_input_embeddings().weight.element_size(),
     }

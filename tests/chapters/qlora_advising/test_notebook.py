@@ -1,0 +1,69 @@
+"""The whole notebook on a tiny model, for the experiments and the inputs that the quick profile leaves out."""
+
+import json
+import subprocess
+import sys
+
+import torch
+from transformers import pipeline
+
+from gpubook.chapters.qlora_advising import dataset
+from gpubook.chapters.qlora_advising.experiments.answers import answers
+from gpubook.chapters.qlora_advising.experiments.finetune import finetune
+from gpubook.claims.catalogue import catalogue
+from gpubook.claims.verdicts import judge
+from gpubook.data.conversations import Reading
+from gpubook.data.messages import exchange
+from gpubook.experiments import Experiments
+from gpubook.runs.fingerprints import experiment_names
+from gpubook.runs.parameters import resolve
+
+CHAPTER = "qlora-advising"
+
+
+def test_own_data_runs_to_an_exported_model_and_stays_out_of_the_record(tiny_model, tmp_path):
+    rows = [f"Private question {n}?;<script>private answer {n}</script>" for n in range(12)]
+    (tmp_path / "my faq.csv").write_text("\n".join(["Question;Answer", *rows]), encoding="utf-16")
+    (tmp_path / "tests.json").write_text(json.dumps([exchange(f"private question {n}", "x") for n in (0, 20)]), "utf-8")
+    given = {"model": tiny_model, "data": "my faq.csv", "eval_data": "tests.json", "experiments": "all"}
+    options = [word for pair in given.items() for word in ("-p", *pair)]
+    command = [sys.executable, "-m", "gpubook", "run", CHAPTER, *options]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+    folder = tmp_path / "runs" / CHAPTER
+    record, page = ((folder / name).read_text(encoding="utf-8") for name in ("record.json", f"{CHAPTER}.ipynb"))
+    assert sorted(json.loads(record)["experiments"]) == experiment_names(CHAPTER)
+    assert "private" not in record.lower()
+    assert str(tmp_path) not in record
+    assert "There are 11 training conversations, and 2 held-out" in page
+    assert "no verdict on the paper" in page
+    assert "<script>" not in page
+    assert (folder / "adapter" / "adapter_config.json").exists()
+    chat = pipeline("text-generation", str(folder / "merged"))
+    assert chat([{"role": "user", "content": "Hi"}], max_new_tokens=3)[0]["generated_text"][-1]["role"] == "assistant"
+
+
+def test_an_adapter_that_learns_nothing_turns_the_verdict(tiny_model, tmp_path, monkeypatch):
+    (claim,) = (claim for _, claim in catalogue()[CHAPTER].claims if claim.id == "study-abroad-lora-1")
+
+    def verdict(folder):
+        given = {"profile": "full", "model": tiny_model, "learning_rate": 0.02, "max_steps": [60, 2]}
+        run = Experiments(CHAPTER, resolve(CHAPTER, {**given, "test_questions": 8, "output_dir": tmp_path / folder}))
+        return judge(claim.test, {"finetune": run.run("finetune")}).verdict
+
+    assert verdict("working") == "holds-scaled-down"
+    monkeypatch.setattr(torch.nn.utils, "clip_grad_norm_", lambda weights, _: [w.grad.zero_() for w in weights])
+    assert verdict("broken") == "does-not-hold-here"
+
+
+def test_the_paper_profiles_settings_train_and_answer(tiny_model, tmp_path, monkeypatch):
+    def hub(source, split):
+        turns = [[*exchange(f"{split} {n}?", "Yes, a long one."), *exchange("And?", "No.")] for n in range(9)]
+        return Reading(turns, [])
+
+    monkeypatch.setattr(dataset, "read_conversations", hub)
+    settings = resolve(CHAPTER, {"profile": "paper", "model": tiny_model, "max_new_tokens": 4})
+    tuned = finetune(settings, torch.device("cpu"), tmp_path)
+    assert (tuned["phase_1"].axes["step"], tuned["phase_2"].axes["step"]) == (2, 2)
+    assert answers(settings, torch.device("cpu"), tmp_path, tmp_path)["tuned_chrf"].axes == {"seed": 1, "question": 9}

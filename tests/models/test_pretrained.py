@@ -1,0 +1,28 @@
+import os
+import socket
+import subprocess
+import sys
+
+import torch
+
+from gpubook.models.pretrained import load_model
+
+
+def test_an_unreachable_model_fails_with_its_name(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HOME": str(tmp_path), "NO_PROXY": "*"}
+        code = "from gpubook.models.pretrained import load_tokenizer; load_tokenizer('owner/name')"
+        done = subprocess.run(
+            [sys.executable, "-c", code], env=os.environ | hub, capture_output=True, text=True, timeout=120, check=False
+        )
+    assert "RunFailed: cannot load model 'owner/name'" in done.stderr.splitlines()[-1]
+
+
+def test_the_head_is_not_copied_for_each_row(tiny_model):
+    model = load_model(tiny_model, torch.device("cpu"), four_bit=False)
+    with torch.profiler.profile() as profile:
+        model.lm_head(torch.ones(5, 3, 64, dtype=model.dtype)[:, -1:])
+    operations = {event.key for event in profile.key_averages()}
+    assert "aten::mm" in operations
+    assert "aten::bmm" not in operations
