@@ -135,7 +135,7 @@ def test_a_cell_reads_as_it_is_shown(read, value, number_format, shown):
         ("a.csv", "question,answer,Answer\na,b,c\n", "line 1: there are two columns"),
         ("a.csv", "question,answer,response\na,b,c\n", "line 2: 'answer' and 'response' could each"),
         ("a.csv", "frage,antwort\na,b\n", "line 1: no header"),
-        ("a.csv", "question,answer\nГде жить?,Общежитие\n".encode("cp1251"), "line 2: .*unknown encoding"),
+        ("a.csv", "question,answer\nФильм?,Жизнь\n".encode("cp1251"), "line 2: .*unknown encoding"),
         ("a.csv", "question,answer\né,é\n".encode() + "é,b\n".encode("cp1252"), "line 3: .*mixed"),
         ("a.csv", "question,answer\n", "no conversations"),
         ("a.jsonl", '{"q": "a", "a": "b"}\n{"q": "a", "a"\n', "line 2: .*not valid JSON"),

@@ -16,7 +16,7 @@ CHAPTER = "qlora-advising"
         ("experiments/intents.py", '"""Turn shopping', '"""Make shopping', set()),
         ("experiments/finetune.py", "four_bit=True", "four_bit=1", {"finetune", "answers", "merged"}),
         ("retrieval.py", "(3, 5)", "(3, 4)", {"answers"}),
-        ("sgmv.c", "float low = 0;", "float low = 1;", {"serving"}),
+        ("sgmv.c", "LANES 64", "LANES 32", {"serving"}),
         ("sgmv.c", "// shrink", "// down", set()),
         ("display/quality.py", "Untuned", "Plain", set()),
     ],

@@ -11,8 +11,13 @@ from pathlib import Path
 
 from gpubook.errors import RunFailed, one_line
 
-# Best first. Apple's compiler has no OpenMP runtime, and some Arm compilers have no -march=native.
-FLAG_CHOICES = (("-march=native", "-fopenmp"), ("-march=native", "-fopenmp-simd"), ())
+# Best first. The vector width is for x86 alone, Apple's compiler has no OpenMP, and some have no -march=native.
+FLAG_CHOICES = (
+    ("-march=native", "-fopenmp", "-mprefer-vector-width=512"),
+    ("-march=native", "-fopenmp"),
+    ("-march=native", "-fopenmp-simd"),
+    (),
+)
 
 
 def compiler() -> list[str] | None:

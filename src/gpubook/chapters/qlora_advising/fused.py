@@ -10,38 +10,25 @@ from gpubook.models.pretrained import dense_weight
 LOGITS_AT_ONCE = {"cpu": 2**20, "cuda": 2**25, "mps": 2**24}
 
 
-class LoraProjections(torch.autograd.Function):
-    """y = x dec(Q)^T + s x A^T B^T for each of several layers that read the same x, such as q, k and v.
-
-    Their A matrices come stacked, with s folded in, so that x is read once. A decoded weight is made again in
-    backward, and never kept.
-    """
+class LoraProjection(torch.autograd.Function):
+    """y = x dec(Q)^T + s x A^T B^T. The decoded weight is made again in backward, and never kept."""
 
     @staticmethod
-    def forward(ctx: Any, bases: list[Any], x: Tensor, a: Tensor, *bs: Tensor) -> tuple[Tensor, ...]:
-        a, bs = a.to(x.dtype), tuple(b.to(x.dtype) for b in bs)
-        low = x @ a.T
-        ctx.save_for_backward(x, low, a, *bs)
-        ctx.bases = bases
+    def forward(ctx: Any, x: Tensor, a: Tensor, b: Tensor, scale: float, base: Any) -> Tensor:
+        a, b = a.to(x.dtype), b.to(x.dtype)
+        low = (x @ a.T).mul_(scale)
+        ctx.save_for_backward(x, low, a, b)
+        ctx.scale, ctx.base = scale, base
+        bias = None if base.bias is None else base.bias.to(x.dtype)
         # The update joins the product, not the weight: W + sBA in 16 bits would round most of it away.
-        parts = low.split([b.shape[1] for b in bs], 1)
-        return tuple(frozen_linear(base, x).addmm_(part, b.T) for base, part, b in zip(bases, parts, bs, strict=True))
+        return torch.nn.functional.linear(x, dense_weight(base), bias).addmm_(low, b.T)
 
     @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor | None, ...]:
-        x, low, a, *bs = ctx.saved_tensors
-        grad_low = torch.cat([grad @ b for grad, b in zip(grads, bs, strict=True)], 1)
-        grad_x = None
-        if ctx.needs_input_grad[1]:
-            grad_x = grad_low @ a
-            for grad, base in zip(grads, ctx.bases, strict=True):
-                grad_x.addmm_(grad, dense_weight(base))
-        parts = low.split([b.shape[1] for b in bs], 1)
-        return None, grad_x, grad_low.T @ x, *(grad.T @ part for grad, part in zip(grads, parts, strict=True))
-
-
-def frozen_linear(base: Any, x: Tensor) -> Tensor:
-    return torch.nn.functional.linear(x, dense_weight(base), None if base.bias is None else base.bias.to(x.dtype))
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, low, a, b = ctx.saved_tensors
+        grad_low = (grad @ b).mul_(ctx.scale)
+        grad_x = (grad @ dense_weight(ctx.base)).addmm_(grad_low, a) if ctx.needs_input_grad[0] else None
+        return grad_x, grad_low.T @ x, grad.T @ low, None, None
 
 
 class RmsNorm(torch.autograd.Function):

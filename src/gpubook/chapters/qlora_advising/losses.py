@@ -1,7 +1,7 @@
 """The loss of every scored token in a batch: a short padded reference, and the packed path that training uses."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import Any
 
 import torch
@@ -11,7 +11,8 @@ from torch.nn.utils.rnn import pad_sequence
 from torch.utils.checkpoint import checkpoint
 
 from gpubook.chapters.qlora_advising.encoding import Example
-from gpubook.chapters.qlora_advising.fused import HeadLoss, LoraProjections, RmsNorm, frozen_linear
+from gpubook.chapters.qlora_advising.fused import HeadLoss, LoraProjection, RmsNorm
+from gpubook.models.pretrained import dense_weight
 
 PACKABLE_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 # Above this length, keeping the attention weights for backward costs more memory than the speed is worth.
@@ -64,8 +65,10 @@ def packed_losses(model: Any, examples: Sequence[Example], *, checkpointing: boo
 def _block(layer: Any, x: Tensor, *, lengths: list[int], cos: Tensor, sin: Tensor, keep: Tensor | None) -> Tensor:
     attention, mlp = layer.self_attn, layer.mlp
     normed = _norm(layer.input_layernorm, x)
-    projected = _project(normed, attention.q_proj, attention.k_proj, attention.v_proj)
-    q, k, v = (t.view(len(x), -1, attention.head_dim) for t in projected)
+    q, k, v = (
+        _project(projection, normed).view(len(x), -1, attention.head_dim)
+        for projection in (attention.q_proj, attention.k_proj, attention.v_proj)
+    )
     if hasattr(attention, "q_norm"):
         q, k = _norm(attention.q_norm, q), _norm(attention.k_norm, k)
     q, k = (torch.addcmul(t * cos, t.roll(attention.head_dim // 2, -1), sin) for t in (q, k))
@@ -74,9 +77,9 @@ def _block(layer: Any, x: Tensor, *, lengths: list[int], cos: Tensor, sin: Tenso
     mixed = torch.cat([_attend(*piece) for piece in pieces]).flatten(1)
     if keep is not None:
         x, mixed = x[keep], mixed[keep]
-    x = x + _project(mixed, attention.o_proj)[0]
-    gate, up = _project(_norm(layer.post_attention_layernorm, x), mlp.gate_proj, mlp.up_proj)
-    return x + _project(F.silu(gate) * up, mlp.down_proj)[0]
+    x = x + _project(attention.o_proj, mixed)
+    normed = _norm(layer.post_attention_layernorm, x)
+    return x + _project(mlp.down_proj, F.silu(_project(mlp.gate_proj, normed)) * _project(mlp.up_proj, normed))
 
 
 def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
@@ -85,7 +88,7 @@ def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     q, k, v = q.transpose(0, 1), k.transpose(0, 1), v.transpose(0, 1)
     if q.device.type == "cpu" and q.dtype == torch.bfloat16 and length <= LONGEST_EXPLICIT_ATTENTION:
         # On a CPU the fused kernel's bf16 backward pass is several times slower than these two products.
-        future = _future_mask(length, heads // len(k))
+        future = torch.full((length, length), -torch.inf, dtype=q.dtype).triu_(1).repeat(heads // len(k), 1)
         scores = torch.baddbmm(future, q.reshape(len(k), -1, width), k.contiguous().mT, alpha=width**-0.5)
         return (scores.softmax(-1) @ v.contiguous()).view(heads, length, width).transpose(0, 1)
     # Repeated by hand: given grouped heads, a T4 falls back to the kernel that stores every score.
@@ -93,18 +96,13 @@ def _attend(q: Tensor, k: Tensor, v: Tensor) -> Tensor:
     return F.scaled_dot_product_attention(q[None], k[None], v[None], is_causal=True)[0].transpose(0, 1)
 
 
-@lru_cache(maxsize=32)
-def _future_mask(length: int, repeats: int) -> Tensor:
-    return torch.full((length, length), -torch.inf, dtype=torch.bfloat16).triu_(1).repeat(repeats, 1)
-
-
-def _project(x: Tensor, *layers: Any) -> Sequence[Tensor]:
-    bases = [getattr(layer, "base_layer", layer) for layer in layers]
-    if not hasattr(layers[0], "lora_A") or layers[0].disable_adapters:
-        return [frozen_linear(base, x) for base in bases]
-    (name,) = layers[0].active_adapters
-    a = torch.cat([layer.lora_A[name].weight for layer in layers]) * layers[0].scaling[name]
-    return LoraProjections.apply(bases, x, a, *(layer.lora_B[name].weight for layer in layers))
+def _project(layer: Any, x: Tensor) -> Tensor:
+    if not hasattr(layer, "lora_A") or layer.disable_adapters:
+        base = getattr(layer, "base_layer", layer)
+        return F.linear(x, dense_weight(base), None if base.bias is None else base.bias.to(x.dtype))
+    (name,) = layer.active_adapters
+    a, b = layer.lora_A[name].weight, layer.lora_B[name].weight
+    return LoraProjection.apply(x, a, b, layer.scaling[name], layer.base_layer)
 
 
 def _norm(norm: Any, x: Tensor) -> Tensor:

@@ -23,6 +23,40 @@ static inline float widen(real value) { return value; }
 static inline real narrow(float value) { return value; }
 #endif
 
+#define LANES 64
+#define BYTES_AHEAD 4096
+
+// Each adapter's matrix is a few pages long, too short for the processor's own prefetcher to get going.
+static inline void fetch_ahead(const real *w) {
+    for (unsigned line = 0; line < LANES * sizeof(real); line += 64)
+        __builtin_prefetch((const void *)((uintptr_t)w + BYTES_AHEAD + line));
+}
+
+// Many partial sums, so that no multiply-add waits for the one before it.
+static inline float dot(const float *restrict x, const real *restrict w, int64_t width) {
+    float partial[LANES] = {0}, total = 0;
+    int64_t j = 0;
+    for (; j + LANES <= width; j += LANES) {
+        fetch_ahead(w + j);
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) partial[lane] += x[j + lane] * widen(w[j + lane]);
+    }
+    for (; j < width; j++) total += x[j] * widen(w[j]);
+#pragma omp simd reduction(+ : total)
+    for (int lane = 0; lane < LANES; lane++) total += partial[lane];
+    return total;
+}
+
+static inline void add_scaled(float *restrict sum, float scale, const real *restrict w, int64_t width) {
+    int64_t j = 0;
+    for (; j + LANES <= width; j += LANES) {
+        fetch_ahead(w + j);
+#pragma omp simd
+        for (int lane = 0; lane < LANES; lane++) sum[j + lane] += scale * widen(w[j + lane]);
+    }
+    for (; j < width; j++) sum[j] += scale * widen(w[j]);
+}
+
 typedef struct {
     const real *a, *b;
     int64_t rank, inputs, outputs;
@@ -37,11 +71,8 @@ void sgmv(const Layer *layer, real *y, const real *x, const int64_t *owner, int6
         for (int64_t j = 0; j < inputs; j++) row[j] = widen(x[t * inputs + j]);
         for (int64_t j = 0; j < outputs; j++) sum[j] = widen(y[t * outputs + j]);
         for (int64_t r = 0; r < rank; r++) {
-            float low = 0;
-#pragma omp simd reduction(+ : low)
-            for (int64_t j = 0; j < inputs; j++) low += row[j] * widen(a[r * inputs + j]);  // shrink
-#pragma omp simd
-            for (int64_t j = 0; j < outputs; j++) sum[j] += low * widen(b[r * outputs + j]);  // expand
+            const float low = dot(row, a + r * inputs, inputs);  // shrink
+            add_scaled(sum, low, b + r * outputs, outputs);         // expand
         }
         for (int64_t j = 0; j < outputs; j++) y[t * outputs + j] = narrow(sum[j]);
     }
