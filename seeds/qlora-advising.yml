@@ -212,8 +212,8 @@ papers:
       needs: full
       method: It must stay within five points of the 97% that is asked on familiar requests.
       differences: >-
-        The paper's abstract claims nothing about this. Half of the unseen templates bring a new verb or a negation,
-        and a third put the product first, so the split is hard on purpose.
+        The paper's abstract claims nothing about this. Two thirds of the unseen templates bring a new verb or a negation,
+        and the rest put the product first, so the split is hard on purpose.
       conditions:
       - {name: Exact matches on unseen requests, metric: intents.tuned_unseen_exact, statistic: proportion, at_least: 92}
   - id: small-llm-ecommerce-7
@@ -252,7 +252,7 @@ papers:
       needs: full
       method: >-
         One decoding step for a batch in which every request has its own adapter, timed in interleaved rounds. When
-        all requests share an adapter the two ways do the same work, and the gain must vanish.
+        all requests share an adapter the two ways do the very same work, which checks the timing and nothing else.
       differences: >-
         A far smaller model, short prompts, our own kernel, and our own engine as the baseline in place of the servers
         of 2023. The gain is capped by how much this machine gains from batching at all, so a third of 12x is asked.

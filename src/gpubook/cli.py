@@ -66,9 +66,10 @@ def run(chapters: Sequence[str], profile: str | None, pairs: Sequence[tuple[str,
             status = max(status, _complain(error, f"{name}: "))
             continue
         own = stored_runs(catalogue()[name], folder.parent)[-1:]
-        rows = claim_rows(finding for finding in findings(catalogue()[name], own) if finding.run)
-        _print_table(rows, ["claim", "verdict", "measured", "interval"])
-        click.echo(f"Results are in {folder}")
+        rows = claim_rows(finding for finding in findings(catalogue()[name], own) if finding.judgement.conditions)
+        if rows:
+            _print_table(rows, ["claim", "verdict", "measured", "interval"])
+        click.echo(f"The results, with their figures, are in {folder / name}.ipynb")
     sys.exit(status)
 
 

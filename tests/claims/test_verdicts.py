@@ -67,7 +67,7 @@ def test_an_exact_value_has_its_tolerance(value, expected):
 
 
 def test_missing_or_unpaired_samples_decide_nothing():
-    assert verdict([2] * 8, samples={}).verdict == "inconclusive"
+    assert verdict([2] * 8, samples={}).verdict == "not-tested"
     unpaired = {"ours": series([1] * 9, "s", "round"), "theirs": series([2] * 8, "s", "round")}
     assert verdict([2] * 8, samples=unpaired).verdict == "inconclusive"
 

@@ -93,6 +93,11 @@ def test_any_text_survives_a_round_trip(tmp_path_factory, pairs, delimiter):
     assert read_conversations(str(path)).conversations == [exchange(*pair) for pair in pairs]
 
 
+def test_a_title_like_a_header_is_no_conversation_and_a_spare_column_shows_its_text(read):
+    assert read("Questions, Answers\nQuestion,Answer\nq,a\n").conversations == [exchange("q", "a")]
+    assert "'topic' (such as '200 euros')" in read("question,answer,topic\nFee?,1,200 euros\n").remarks[0]
+
+
 def test_unquoted_tsv_keeps_its_quotation_marks(read):
     assert read('question\tanswer\n"Gap year" means?\tA pause\n').conversations == [
         exchange('"Gap year" means?', "A pause")
@@ -119,6 +124,8 @@ def test_a_workbook_reads_every_sheet_that_has_the_columns(read):
         (1200.5, "#,##0.00\\ [$€-407]", "1,200.50 €"),
         (True, "General", "TRUE"),
         (datetime.datetime(2026, 1, 15), "mm-dd-yy", "2026-01-15"),
+        (datetime.datetime(2025, 3, 1), "mmmm yyyy", "March 2025"),
+        (datetime.datetime(2025, 1, 15), "d-mmm", "15 January"),
     ],
 )
 def test_a_cell_reads_as_it_is_shown(read, value, number_format, shown):
@@ -150,6 +157,12 @@ def test_a_cell_reads_as_it_is_shown(read, value, number_format, shown):
         ("a.xlsx", workbook([["question", "answer"], ["q", "#REF!"]]), "row 2: a cell shows the error"),
         ("a.xlsx", workbook([["question", "answer"], ["q", 1.5]], formats=["# ?/?"]), "row 2: .*type it as text"),
         ("a.xlsx", workbook([["question", "answer"]])[:900], "not a readable .xlsx"),
+        ("a.xlsx", workbook([["question", "answer"], ["q", 1500]], formats=['#,##0,"k"']), "row 2: .*type it as text"),
+        ("a.xlsx", workbook([["question", "answer"], ["=C1", "=D1"]]), "row 2: a formula has no saved value"),
+        ("a.tsv", 'question\tanswer\na\t"Learn by doing\nb\tAbout 2"\n', "line 2: a quotation mark opens"),
+        ("a.csv", "Q#,Question text,Answer\n1,a,b\n", "line 1: no header"),
+        ("a.csv", "User,Student question,Answer\nbob,a,b\n", "line 1: it is unclear whether 'Student question'"),
+        ("a.csv", "question,answer\na,b\nanswer,question\nc,d\n", "line 3: this looks like a second header"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "an old or password-protected Excel"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",

@@ -30,3 +30,16 @@ def test_a_shared_greeting_is_no_duplicate_and_a_shared_question_is():
 def test_one_question_cannot_be_split():
     with pytest.raises(BadInput, match="two different questions"):
         split([exchange("a?", "b"), exchange("A", "c")], 5, 0)
+
+
+def test_a_tested_question_is_kept_out_of_any_turn_of_training():
+    longer = [*exchange("Fee?", "100 euros"), *exchange("Housing?", "There are rooms by the harbor.")]
+    assert without_overlap([longer], [exchange("fee", "100")]) == []
+    assert without_overlap([exchange("Housing?", "There are rooms by the harbor.")], [longer]) == []
+
+
+@given(st.integers(0, 99))
+def test_neither_a_stock_follow_up_nor_a_popular_question_empties_the_training_set(seed):
+    follow_ups = [[*exchange(f"Topic {n}?", "Yes"), *exchange("Tell me more", f"More on {n}")] for n in range(50)]
+    training, held_out = split(follow_ups + [exchange("Fee?", "100")] * 50, 96, seed)
+    assert (len(training), len(distinct(held_out))) == (80, 20)

@@ -71,6 +71,9 @@ class Criterion(Strict):
         return self
 
     @property
+    def metrics(self) -> list[str]:
+        return [metric for condition in (*self.conditions, *self.gates) for metric in condition.metrics]
+
+    @property
     def experiments(self) -> list[str]:
-        metrics = (metric for condition in (*self.conditions, *self.gates) for metric in condition.metrics)
-        return list(dict.fromkeys(metric.split(".")[0] for metric in metrics))
+        return list(dict.fromkeys(metric.split(".")[0] for metric in self.metrics))

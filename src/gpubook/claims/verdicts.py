@@ -61,6 +61,9 @@ def judge(criterion: Criterion, results: Mapping[str, Measured]) -> Judgement:
     used = [results[name] for name in criterion.experiments]
     if any(result.own_data for result in used):
         return Judgement("not-tested", "A run on your own data gives results, but no verdict on the paper.")
+    for metric in criterion.metrics:
+        if metric.split(".")[1] not in results[metric.split(".")[0]].samples:
+            return Judgement("not-tested", f"With this run's data or settings, {metric} is not measured.")
     conditions = tuple(_check(condition, results) for condition in criterion.conditions)
     gates = tuple(_check(gate, results) for gate in criterion.gates)
 
@@ -85,9 +88,8 @@ def judge(criterion: Criterion, results: Mapping[str, Measured]) -> Judgement:
 
 
 def _check(condition: Condition, results: Mapping[str, Measured]) -> Check:
-    found = [results[name].samples.get(key) for name, key in (metric.split(".") for metric in condition.metrics)]
-    present = [block for block in found if block is not None]
-    if len(present) < len(found) or list(present[0].axes.items()) != list(present[-1].axes.items()):
+    present = [results[name].samples[key] for name, key in (metric.split(".") for metric in condition.metrics)]
+    if list(present[0].axes.items()) != list(present[-1].axes.items()):
         return Check(condition)
     first, second, unit = present[0].array, present[-1].array, present[0].unit
     if condition.statistic == "proportion":

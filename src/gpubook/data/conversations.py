@@ -31,7 +31,7 @@ class Reading:
 def read_conversations(source: str, hub_split: str = "train") -> Reading:
     remarks: list[str] = []
     records = _hub_records(source, hub_split) if is_hub_data(source) else _file_records(source, remarks)
-    conversations, unused = [], set[str]()
+    conversations, unused = [], dict[str, str]()
     for place, record in records:
         try:
             conversations.append(to_conversation(record, unused))
@@ -40,7 +40,8 @@ def read_conversations(source: str, hub_split: str = "train") -> Reading:
     if not conversations:
         raise BadInput(f"{source}: it holds no conversations")
     if unused:
-        remarks.append(f"These fields or columns are not used: {', '.join(map(repr, sorted(unused)[:20]))}.")
+        listed = ", ".join(f"{key!r} (such as {value!r})" for key, value in list(unused.items())[:20])
+        remarks.append(f"These fields or columns are not used: {listed}.")
     if unanswered := sum(conversation[-1]["role"] != "assistant" for conversation in conversations):
         remarks.append(f"Conversations that end on a message with no answer, which teaches nothing: {unanswered}.")
     return Reading(conversations, list(dict.fromkeys(remarks)))

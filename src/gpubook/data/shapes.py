@@ -31,8 +31,8 @@ SURROGATE = re.compile("[\ud800-\udfff]")
 
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
-    """A key or a column name without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", name).casefold()
+    """A key or a column name without its case, spaces and punctuation. "Q#" numbers the questions, so # stays."""
+    return re.sub(r"[^\w#]|_", "", name).casefold()
 
 
 def is_header(names: Iterable[str]) -> bool:
@@ -40,8 +40,8 @@ def is_header(names: Iterable[str]) -> bool:
     return "answer" in found and bool(found & {"question", "input"})
 
 
-def to_conversation(record: Any, unused: set[str]) -> Conversation:
-    """The names of fields that play no part are added to `unused`."""
+def to_conversation(record: Any, unused: dict[str, str]) -> Conversation:
+    """Fields that play no part are added to `unused`, each with a sample of its values."""
     if not isinstance(record, dict | list):
         raise ValueError(f"expected a conversation, found {str(record)[:40]!r}")
     fields = _fields(record, FIELDS, unused) if isinstance(record, dict) else {"turns": record}
@@ -64,12 +64,12 @@ def to_conversation(record: Any, unused: set[str]) -> Conversation:
     return [turn for turn in turns if turn["content"]]
 
 
-def _fields(record: dict[str, Any], meanings: dict[str, str], unused: set[str]) -> dict[str, Any]:
+def _fields(record: dict[str, Any], meanings: dict[str, str], unused: dict[str, str]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for key, value in record.items():
         meaning = meanings.get(plain(key))
         if meaning is None:
-            unused.add(key)
+            unused[key] = unused.get(key) or str(value)[:30]
         elif not (value is None or (isinstance(value, str) and not value.strip())):
             if meaning in fields:
                 both = " and ".join(repr(name) for name in record if meanings.get(plain(name)) == meaning)
@@ -89,7 +89,7 @@ def _question_and_answer(fields: dict[str, Any]) -> Conversation:
     return turns
 
 
-def _turn(turn: Any, number: int, unused: set[str]) -> Message:
+def _turn(turn: Any, number: int, unused: dict[str, str]) -> Message:
     fields = _fields(turn, TURN_FIELDS, unused) if isinstance(turn, dict) else {}
     if "role" not in fields:
         raise ValueError(f"message {number} has no role")
@@ -105,7 +105,7 @@ def _turn(turn: Any, number: int, unused: set[str]) -> Message:
 
 def _text(value: Any, what: str) -> str:
     if isinstance(value, list) and all(isinstance(part, dict) for part in value):
-        parts = [_fields(part, TURN_FIELDS, set()).get("content") for part in value]
+        parts = [_fields(part, TURN_FIELDS, {}).get("content") for part in value]
         value = "\n".join(map(str, parts)) if all(isinstance(part, str) for part in parts) else value
     if value is not None and (isinstance(value, bool) or not isinstance(value, str | int | float)):
         raise ValueError(f"{what} is not text")

@@ -40,13 +40,19 @@ def _rows(text: str, delimiter: str, first_line: int, name: str, remarks: list[s
         for cells in reader:
             rows.append((f"line {line}", cells))
             line = first_line + reader.line_num
-        return rows
     except csv.Error:
-        bare = [(f"line {number}", row.split("\t")) for number, row in enumerate(text.split("\n"), first_line)]
-    # Many programs write tab-separated files with no quoting at all.
+        rows = []
+    # Many programs write tab-separated files with no quoting at all. Then every line is a whole row.
+    bare = [(f"line {number}", row.split("\t")) for number, row in enumerate(text.split("\n"), first_line)]
     if delimiter == "\t" and all(len(cells) == len(bare[0][1]) for _, cells in bare if "".join(cells).strip()):
-        remarks.append("Quotation marks were read as part of the text.")
-        return bare
+        if not rows:
+            remarks.append("Quotation marks were read as part of the text.")
+            return bare
+        for place, cells in rows:
+            if any("\n" in cell and "\t" in cell for cell in cells):
+                raise BadInput(f"{name}, {place}: a quotation mark opens a cell that takes in whole rows; remove it")
+    if rows:
+        return rows
     raise BadInput(f'{name}, line {line}: a quoted cell is not closed properly; write a " inside it as ""')
 
 
@@ -57,11 +63,21 @@ def table_records(rows: Iterable[Row], name: str, remarks: list[str]) -> Records
     names = [plain(cell) for cell in header]
     if twice := [cell for cell in header if plain(cell) in FIELDS and names.count(plain(cell)) > 1]:
         raise BadInput(f"{name}, {place}: there are two columns named {twice[0]!r}; rename one")
+    for meaning in ("question", "answer"):
+        # "User" beside "Question text" is more likely a name than the question.
+        near = [cell for cell, key in zip(header, names, strict=True) if key not in FIELDS and meaning in key]
+        if near and not any(key.startswith(meaning) for key in names if key in FIELDS):
+            raise BadInput(
+                f"{name}, {place}: it is unclear whether {near[0]!r} is the {meaning}; name that one {meaning!r}"
+            )
     last_named = max(index for index, cell in enumerate(header) if cell.strip())
     for place, cells in rows:
         if not any(cell.strip() for cell in cells):
             continue
-        if [plain(cell) for cell in cells if len(cell) < 100] == names:
+        meanings = [FIELDS.get(plain(cell)) if 1 < len(cell.strip()) < 30 else None for cell in cells]
+        if {"question", "answer"} <= set(meanings):
+            if any(meaning != FIELDS.get(old) for meaning, old in zip(meanings, names, strict=False)):
+                raise BadInput(f"{name}, {place}: this looks like a second header, with other columns; remove one")
             remarks.append(f"The header is repeated on {place}, which was skipped.")
         elif any(cell.strip() for cell in cells[last_named + 1 :]):
             cause = "it has more cells than the header; quote any text that holds the delimiter, or name the column"

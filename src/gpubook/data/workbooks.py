@@ -43,13 +43,25 @@ def _sheets(raw: bytes, name: str) -> list[tuple[str, bool, list[Any]]]:
         if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(raw)).infolist()) > LARGEST_UNPACKED:
             raise ValueError(f"it unpacks to more than {LARGEST_UNPACKED // 10**9} GB")
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which we do not read.
-            sheets = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=True).worksheets
-            for sheet in sheets:
-                # Some programs write a wrong size, and rows beyond it would be lost.
-                sheet.reset_dimensions()
-            return [(sheet.title, sheet.sheet_state == "visible", list(sheet.iter_rows())) for sheet in sheets]
+            # openpyxl gives a formula or its saved value, never both, and a formula with none would read as blank.
+            values, formulas = (_load(raw, data_only=choice) for choice in (True, False))
+        for (_, _, saved), (_, _, typed) in zip(values, formulas, strict=True):
+            for row, typed_row in zip(saved, typed, strict=True):
+                row[:] = [
+                    b if b.data_type == "f" and a.data_type == "n" and a.value is None else a
+                    for a, b in zip(row, typed_row, strict=True)
+                ]
+        return values
     except Exception as error:  # A damaged workbook surfaces as almost any kind of error.
         raise BadInput(f"{name}: not a readable .xlsx workbook: {one_line(error)}") from error
+
+
+def _load(raw: bytes, *, data_only: bool) -> list[tuple[str, bool, list[Any]]]:
+    sheets = openpyxl.load_workbook(io.BytesIO(raw), read_only=True, data_only=data_only).worksheets
+    for sheet in sheets:
+        # Some programs write a wrong size, and rows beyond it would be lost.
+        sheet.reset_dimensions()
+    return [(sheet.title, sheet.sheet_state == "visible", list(map(list, sheet.iter_rows()))) for sheet in sheets]
 
 
 def _rows(cells: list[Any], header: int, title: str, name: str) -> Iterator[Row]:
@@ -64,6 +76,8 @@ def _rows(cells: list[Any], header: int, title: str, name: str) -> Iterator[Row]
 
 def _shown(cell: Any) -> str:
     value = cell.value
+    if cell.data_type == "f":
+        raise ValueError("a formula has no saved value; open the workbook in a spreadsheet program and save it")
     if cell.data_type == "e" and value != "#N/A":
         raise ValueError(f"a cell shows the error {value}")
     if value is None or isinstance(value, str):
@@ -72,7 +86,11 @@ def _shown(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, int | float):
         return _formatted(value, cell.number_format)
-    # How Excel shows a date depends on the reader's country, so it gets the one unambiguous form.
+    if isinstance(value, datetime.datetime):
+        shows = set(re.sub(r'"[^"]*"|\[[^\]]*\]', "", cell.number_format).lower())
+        if ("d" in shows) != ("y" in shows):  # Excel made up the part that it does not show.
+            return f"{value:%B %Y}" if "y" in shows else f"{value.day} {value:%B}"
+    # How Excel shows a whole date depends on the reader's country, so it gets the one unambiguous form.
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else str(value)
 
 
@@ -82,7 +100,11 @@ def _formatted(value: float, number_format: str) -> str:
         return f"{value:.15g}"
     pattern = re.sub(r"\[\$([^\]-]*)[^\]]*\]", r'"\1"', re.sub(r"[_*].|\\", "", number_format.split(";")[0]))
     parts = NUMBER_FORMAT.fullmatch(pattern)
-    if parts is None or re.search(r"[#0?\[]", re.sub(r'"[^"]*"', "", parts["before"] + parts["after"])):
+    if (
+        parts is None
+        or parts["after"].startswith(",")
+        or re.search(r"[#0?\[]", re.sub(r'"[^"]*"', "", parts["before"] + parts["after"]))
+    ):
         raise ValueError(f"the number {value} has the format {number_format!r}; type it as text")
     places = len(parts["decimals"] or "")
     amount = Decimal(repr(abs(value))) * (100 if "%" in re.sub(r'"[^"]*"', "", pattern) else 1)

@@ -93,3 +93,23 @@ def test_a_greeting_is_context_and_a_rewriting_template_gets_an_example_an_answe
     )
     scored = [[t for t, s in zip(e.ids, e.scored, strict=True) if s] for e in encode(tokenizer, conversation)]
     assert [tokenizer.decode(ids) for ids in scored] == ["b!", "d!"]
+
+
+@pytest.mark.parametrize("on_system", ["{{ raise_exception('no system role') }}", ""])
+def test_a_system_prompt_survives_a_template_that_refuses_or_drops_it(tiny_model, on_system):
+    tokenizer = load_tokenizer(tiny_model)
+    tokenizer.chat_template = (
+        "{% for m in messages %}{% if m['role'] == 'system' %}ON_SYSTEM{% else %}{{ m['content'] }}|"
+        "{% endif %}{% endfor %}"
+    ).replace("ON_SYSTEM", on_system)
+    (example,) = encode(tokenizer, [message("system", "Be brief"), *exchange("a", "b")])
+    assert tokenizer.decode(example.ids) == "Be brief\n\na|b|"
+
+
+@pytest.mark.parametrize("kept", [0, 500, 9000])
+def test_a_checkpoint_that_was_cut_short_restarts_its_phase(base, tokenizer, examples, tmp_path, capsys, kept):
+    checkpoint = tmp_path / "phase-1.checkpoint"
+    torch.save({"adapter": torch.ones(10_000)}, checkpoint)
+    checkpoint.write_bytes(checkpoint.read_bytes()[:kept])
+    assert len(tune(base, tokenizer, examples, RECIPE, 0, tmp_path, "test")[0].losses) == 5
+    assert "checkpoint is damaged" in capsys.readouterr().err

@@ -43,6 +43,11 @@ def load_dataset(settings: Settings, seed: int) -> Dataset:
     elif settings.data:
         # One split for all seeds, so that they differ by training alone.
         training, held_out = splits.split(given, settings.test_questions, settings.seed)
+        remarks.append(
+            f"{len(held_out)} conversations were held out, and the adapter never saw them. If each states a fact of "
+            "its own, no method can know them, and all will score low. To train on every row and test what was taught, "
+            "give new wordings of your questions as eval_data."
+        )
     else:
         asked = advising.questions(advising.TAUGHT, settings.test_questions, seed)
         facts, held_out = [fact for fact, _ in asked], [conversation for _, conversation in asked]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gpubook.data.messages import Conversation, answer_positions, exchange
+from gpubook.data.messages import Conversation, answer_positions, exchange, message
 from gpubook.errors import BadInput, one_line
 
 
@@ -24,11 +24,23 @@ class Example:
 
 
 def render(tokenizer: Any, conversation: Conversation, *, prompt: bool = False) -> str:
+    if conversation[0]["role"] == "system" and len(conversation) > 1 and not _keeps_system_turn(tokenizer):
+        system, first, *rest = conversation
+        conversation = [message(first["role"], f"{system['content']}\n\n{first['content']}"), *rest]
     try:
         return tokenizer.apply_chat_template(conversation, tokenize=False, add_generation_prompt=prompt)
     except Exception as error:  # A template is a program of the model's, and may raise anything.
         roles = ", ".join(turn["role"] for turn in conversation[:8])
         raise BadInput(f"the model's chat template refuses the turns {roles}: {one_line(error)}") from error
+
+
+def _keeps_system_turn(tokenizer: Any) -> bool:
+    """Gemma's template refuses one, and Mistral's forgets it once an answer follows."""
+    trial = [message("system", "<trial>"), *exchange("?", "!")]
+    try:
+        return "<trial>" in tokenizer.apply_chat_template(trial, tokenize=False)
+    except Exception:
+        return False
 
 
 def prompt_ids(tokenizer: Any, conversation: Conversation) -> list[int]:

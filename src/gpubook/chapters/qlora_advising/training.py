@@ -1,7 +1,10 @@
 """One phase of adapter training, which resumes exactly where an interruption left it."""
 
 import math
+import os
+import pickle
 import random
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -93,8 +96,7 @@ class Trainer:
         schedule = get_linear_schedule_with_warmup(self.optimizer, warm_up, len(batches))
         parts = {"optimizer": self.optimizer, "schedule": schedule, "scaler": self.scaler}
         losses: list[float] = []
-        if checkpoint.exists():
-            saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        if saved := _read_checkpoint(checkpoint):
             self.model.load_state_dict(saved["adapter"], strict=False)
             for name, part in parts.items():
                 part.load_state_dict(saved[name])
@@ -108,9 +110,22 @@ class Trainer:
                 # Through a Python file, which reports a full disk as such.
                 with replacing(checkpoint) as scratch, scratch.open("wb") as file:
                     torch.save({"adapter": self.weights, "losses": losses, **state}, file)
+                    file.flush()
+                    os.fsync(file.fileno())
                 last_saved = time.monotonic()
             show(losses)
         return losses
+
+
+def _read_checkpoint(path: Path) -> dict[str, Any] | None:
+    if not path.exists():
+        return None
+    try:
+        return torch.load(path, map_location="cpu", weights_only=True)
+    except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+        # A synced drive can be left with half of a file that was whole when we wrote it.
+        print("The checkpoint is damaged, so this phase starts again.", file=sys.stderr)
+        return None
 
 
 @torch.no_grad()

@@ -1,6 +1,7 @@
 """Results on what the models answer, for advising and for shopping requests."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,14 @@ def scores(result: Result) -> None:
     show_figure(
         figure, f"{questions} held-out questions; seeds: {seeds}; greedy decoding on the NF4 base; 95% intervals."
     )
+
+    # On stderr, which is what a command-line run shows.
+    print(f"{what}: " + "; ".join(f"{ADVISERS[arm][0]} {found[arm].value:.0f}" for arm in ADVISERS), file=sys.stderr)
+    if checkable:
+        say(
+            f"The retriever put the needed fact into the prompt for {result['retriever_recall'].mean():.0%} of the "
+            "questions, so that is about the most that a model which read its prompt perfectly could score there."
+        )
 
     rows = []
     for arm, (name, _) in ADVISERS.items():

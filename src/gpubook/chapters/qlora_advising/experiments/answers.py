@@ -61,6 +61,14 @@ def answers(settings: Settings, device: torch.device, work: Path, finetune: Path
         for arm, replies in said.items():
             for name, values in _scores(replies, references, data).items():
                 scores[f"{arm}_{name}"].append(values)
+        if data.facts:
+            found_fact = (
+                any(
+                    fact.university in answer["content"] and fact.is_stated_in(answer["content"]) for _, answer in found
+                )
+                for fact, found in zip(data.facts, nearest, strict=True)
+            )
+            scores["retriever_recall"].append(list(found_fact))
         if seed == settings.seed:
             texts = {arm: [reply.text for reply in replies] for arm, replies in said.items()}
             asked_last = [question[-1]["content"] for question in questions]
