@@ -59,7 +59,7 @@ class Notebook:
     def show_claims(self, *ids: str) -> None:
         """The book draws these cards again from the records when it is built, so they follow the criteria."""
         results = self.experiments.results
-        runs = [Run(Record(chapter=self.chapter.chapter, experiments=results), published=False)] if results else []
+        runs = [Run(Record(chapter=self.chapter.chapter, experiments=results), published=True)] if results else []
         found = list(findings(self.chapter, runs))
         for claim_id in ids:
             if not (bearing := [finding for finding in found if finding.claim.id == claim_id]):

@@ -66,6 +66,7 @@ SHAPES = {
 LAYOUTS = {
     "array": lambda records: json.dumps(records, indent=2),
     "lines": lambda records: "\r\n\r\n".join(json.dumps(record, ensure_ascii=False) for record in records),
+    "fenced": lambda records: f"```json\n{json.dumps(records)}\n```\n",
     "wrapped": lambda records: json.dumps({"version": 2, "data": records}),
 }
 

@@ -1,5 +1,6 @@
 """Read a user's conversations from a file or from the hub. Nothing is dropped or guessed without a remark."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,6 +71,9 @@ def _file_records(name: str, remarks: list[str]) -> Iterable[tuple[str, Any]]:
 
         return workbook_records(raw, name, remarks)
     text = decode(raw, name, remarks)
+    # Data pasted from a chat assistant comes in a Markdown fence. Its lines are emptied, so that the others keep count.
+    if fenced := re.fullmatch(r"(\s*)```\w*(\n.*\n)```\s*", text, re.DOTALL):
+        text = fenced[1] + fenced[2]
     if not text.strip():
         return []
     ending = Path(name).suffix.lower()
