@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from transformers import DynamicCache, LlamaModel
 
 from gpubook.chapters.qlora_advising.adapters import lora_config
-from gpubook.chapters.qlora_advising.sgmv import operator
+from gpubook.chapters.qlora_advising.sgmv import has_kernel, operator
 from gpubook.errors import RunFailed
 
 PATTERNS = ("distinct", "uniform", "skewed", "identical")
@@ -113,16 +113,43 @@ def one_at_a_time_step(server: Server, ids: Tensor, owners: list[int]) -> Step:
     return lambda: torch.cat([step() for step in steps])
 
 
-def logit_gaps(logits: dict[str, Tensor]) -> dict[str, float]:
-    """Each arm's distance from peft's logits, as a share of the distance that the adapters move them from the base."""
+class Workload:
+    """A batch of random prompts and as many random adapters, with every way of serving them."""
+
+    def __init__(self, base: Any, requests: int, rank: int, seed: int) -> None:
+        self.adapted = with_random_adapters(base, requests, rank, seed)
+        self.gather = Server(base, self.adapted, "gather")
+        self.best = Server(base, self.adapted, "sgmv") if has_kernel(base.device) else self.gather
+        self.ids = torch.randint(base.config.vocab_size, (requests, PROMPT_TOKENS + 1), device=base.device)
+        self.bare = decode_step(base, self.ids)
+        self.base_bytes, self.all_bytes = (sum(w.nbytes for w in model.parameters()) for model in (base, self.adapted))
+
+    def arms(self, pattern: str) -> dict[str, Step]:
+        owners = popularity(pattern, len(self.ids))
+        arms = {
+            "base": self.bare,
+            "mixed": mixed_step(self.best, self.ids, owners),
+            "peft": peft_step(self.adapted, self.ids, owners),
+            "one_at_a_time": one_at_a_time_step(self.best, self.ids, owners),
+        }
+        return arms if self.best is self.gather else arms | {"gather": mixed_step(self.gather, self.ids, owners)}
+
+
+def logit_gaps(logits: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Each request's distance from peft's logits, as a share of the distance that its adapter moves them."""
     centred = {arm: rows.float() - rows.float().mean(-1, keepdim=True) for arm, rows in logits.items()}
     effect = (centred["peft"] - centred.pop("base")).norm(dim=-1)
-    return {arm: float(((rows - centred["peft"]).norm(dim=-1) / effect).max()) for arm, rows in centred.items()}
+    return {arm: (rows - centred["peft"]).norm(dim=-1) / effect for arm, rows in centred.items()}
 
 
 def require_equal_logits(logits: dict[str, Tensor]) -> None:
-    """Equal but for rounding, which in 16 bits builds up over the layers. A wrong adapter would be at 1 or more."""
-    allowed = 1e-3 if logits["peft"].dtype == torch.float32 else 0.3
-    for arm, gap in logit_gaps(logits).items():
+    """In fp32, every request must agree. No adapter at all would be at a gap of 1, and a wrong one further.
+
+    In 16 bits, rounding alone puts peft a fifth of the effect away from its own fp32 logits, and single requests
+    further. So there this can only catch a fault that touches most of the batch.
+    """
+    exact = logits["peft"].dtype == torch.float32
+    for arm, gaps in logit_gaps(logits).items():
+        gap, allowed = (gaps.max(), 1e-3) if exact else (gaps.median(), 0.5)
         if not gap <= allowed:
             raise RunFailed(f"serving by {arm} departs from peft's logits by {gap:.2g} of the adapters' effect")

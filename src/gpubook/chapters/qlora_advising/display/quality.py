@@ -102,10 +102,19 @@ def intents(result: Result, work: Path) -> None:
             rows.append((f"{heading}: {name.lower()}", *(f"{100 * share:.0f}" for share in (*fields, *by_language))))
     header = ["%", "Valid", "Action", "Product", "Quantity", *(language.name for language in LANGUAGES)]
     show_table(header, rows, "The share that is valid JSON, right in each field, and exactly right in each language.")
+    wrong = 1 - result["tuned_familiar_exact"]
+    if wrong.any():
+        foreign = wrong.reshape(seeds, len(LANGUAGES), -1)[:, 1:].sum()
+        say(
+            f"Of the adapter's {wrong.sum():.0f} misses on familiar requests, {foreign:.0f} are not in English, "
+            f"and {(1 - result['tuned_familiar_quantity']).sum():.0f} have the wrong quantity. The default model is "
+            "mostly English, and must learn the other languages' number words from a few examples each. On unseen "
+            f"requests it gets the product right in {result['tuned_unseen_product'].mean():.0%}."
+        )
     if misses := json.loads((work / "misses.json").read_bytes()):
         spread = misses[:: max(1, len(misses) // 5)][:5]
-        wrong = [(text, _brief(meant), _brief(got)) for text, meant, got in spread]
-        show_table(["Request", "Meant", "Adapter"], wrong, "Some of the first seed's misses, evenly spaced.")
+        shown = [(text, _brief(meant), _brief(got)) for text, meant, got in spread]
+        show_table(["Request", "Meant", "Adapter"], shown, "Some of the first seed's misses, evenly spaced.")
     else:
         say("The first seed's adapter missed nothing.")
 

@@ -56,5 +56,5 @@ def decode_rates(result: Result, requests: int, rank: int) -> None:
         f"reading every adapter once predicts {requests * adapter * floor:.1f} ms more for each step; we measure "
         f"{added:.1f} ms. The whole step takes {step:.0f} ms, against {(base + requests * adapter) * floor:.1f} ms to "
         f"read its weights. Before timing, each way of serving was compared with peft's logits. The largest gap was "
-        f"{result['logit_gap'].max():.1%} of what the adapters change, in {result.machine.dtype}."
+        f"{float(result['fp32_logit_gap']):.3%} of what an adapter changes, in fp32."
     )
