@@ -11,6 +11,7 @@ launch_buttons:
 sphinx:
   extra_extensions: [gpubook.site.mathml]
   config:
+    html_context: {default_mode: auto}
     html_math_renderer: mathml
     myst_heading_anchors: 2
     nb_merge_streams: true

@@ -6,8 +6,8 @@ question: >-
   Can a small LoRA adapter on a 4-bit model give a cheap specialist that is also right, and what does it cost to serve
   one, or thirty-two?
 profiles:
-  quick: {time: 1 to 2 minutes on two cores, download: 270 MB}
-  full: {time: about 35 minutes on two cores with native bf16, download: 270 MB}
+  quick: {time: about 2 minutes on two cores, download: 270 MB}
+  full: {time: about 45 minutes on two cores with native bf16, download: 270 MB}
   gpu: {time: "never run; estimated at 30 minutes on a T4", download: 3.4 GB}
   paper: {time: "never run; the authors took 11 hours on 16 GB cards", download: 14.5 GB}
 papers:
@@ -65,7 +65,7 @@ papers:
         This is recall of 24 invented facts by a smaller model. It shows that an adapter repeats what its data says,
         and nothing about whether real advice is sound, which is the point that version 4 makes.
       conditions:
-      - {name: Right answers from the adapter, metric: answers.tuned_correct, statistic: proportion, at_least: 92}
+      - {name: Invented facts recalled, metric: answers.tuned_correct, statistic: proportion, at_least: 92}
       gates:
       - {name: Right answers from the untuned model, metric: answers.base_correct, statistic: proportion, at_most: 50}
       - name: Right answers from the adapter about universities that it was never taught
@@ -84,8 +84,8 @@ papers:
         An answer passes if it has a heading, then an "Action Steps" line with a list under it. The adapter must also
         do better than the untuned model with the format spelled out in its system prompt.
       differences: >-
-        The paper does not say how it scored the format, so the check is ours. Except in the paper profile, the model
-        is smaller and the answers short; a 7B model would follow the prompt far better.
+        The check is ours, after what the authors' notebook looks for. Except in the paper profile, the model is smaller
+        and the answers short. The authors' untuned 7B model already used lists in 92% of its answers.
       conditions:
       - {name: Answers in the format, metric: answers.tuned_format, statistic: proportion, at_least: 95}
       - name: Lead over the prompted model
@@ -104,7 +104,7 @@ papers:
         Either a rate in version 4's own logs, or the most that a T4 could do on a bare forward pass over samples of
         200 tokens, must come within a factor of two. We cannot tell what the first version meant by a sample.
       conditions:
-      - {name: The highest of those rates, metric: sample_rate.best_reading, statistic: exact, at_least: 50}
+      - {name: The kindest reading of the rate, metric: sample_rate.best_reading, statistic: exact, at_least: 50}
   - id: study-abroad-lora-5
     text: A blind judge prefers the untuned model more often than the tuned one (version 4)
     value: 46
@@ -141,7 +141,7 @@ papers:
       evidence: measured
       needs: full
       method: The three training exchanges whose questions are nearest by TF-IDF go into the prompt as earlier turns.
-      differences: The paper has no retrieval baseline. A larger model or a better retriever would narrow any lead.
+      differences: The paper leaves retrieval to future work. A larger model or a better retriever would narrow any lead.
       conditions:
       - name: Lead in right answers
         metric: answers.tuned_correct
@@ -256,6 +256,8 @@ papers:
       differences: >-
         A far smaller model, short prompts, our own kernel, and our own engine as the baseline in place of the servers
         of 2023. The gain is capped by how much this machine gains from batching at all, so a third of 12x is asked.
+        Here batching mostly saves the fixed cost of a pass through Python, where on a GPU it saves memory traffic; a
+        figure near the paper's is a coincidence.
       conditions:
       - name: Throughput over one adapter at a time
         metric: serving.distinct_one_at_a_time

@@ -9,7 +9,7 @@ from pathlib import Path
 from gpubook.errors import one_line
 from gpubook.kernels.c_library import compiler
 
-TIMER_TRIALS = 100
+TIMER_TRIALS = 400
 PLANTED_GAP = 1.2
 
 
@@ -62,10 +62,10 @@ def _measurements() -> Iterator[tuple[str, str]]:
         yield "memory bandwidth", f"{bandwidth_probe(device).best_rate(device) / 1e9:.0f} GB/s"
         false_alarms = found = 0
         for _ in range(TIMER_TRIALS):
-            arms = {"one": lambda: work(20), "twin": lambda: work(20), "slower": lambda: work(20 * PLANTED_GAP)}
+            arms = {"one": lambda: work(10), "twin": lambda: work(10), "slower": lambda: work(10 * PLANTED_GAP)}
             seconds = time_interleaved(arms, device, 20)
             twins = speedup(seconds["one"], over=seconds["twin"])
             false_alarms += not twins.low <= 1 <= twins.high
             found += speedup(seconds["one"], over=seconds["slower"]).low > 1
-    yield "timer", f"called identical work different in {false_alarms} of {TIMER_TRIALS} trials (5% is allowed)"
+    yield "timer", f"called identical work different in {false_alarms} of {TIMER_TRIALS} trials (expect up to 5%)"
     yield "timer", f"found a planted gap of {PLANTED_GAP - 1:.0%} in {found} of {TIMER_TRIALS} trials"

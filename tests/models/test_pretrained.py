@@ -1,8 +1,12 @@
+import gc
 import os
+import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
+import pytest
 import torch
 
 from gpubook.models.pretrained import load_model
@@ -26,3 +30,12 @@ def test_the_head_is_not_copied_for_each_row(tiny_model):
     operations = {event.key for event in profile.key_averages()}
     assert "aten::mm" in operations
     assert "aten::bmm" not in operations
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_four_bit_model_lets_go_of_its_sixteen_bit_file(tiny_model, tmp_path):
+    folder = str(shutil.copytree(tiny_model, tmp_path / "copy"))
+    model = load_model(folder, torch.device("cpu"), four_bit=True, dtype=torch.bfloat16)
+    gc.collect()
+    assert folder.encode() not in Path("/proc/self/maps").read_bytes()
+    assert model.lm_head.weight.isfinite().all()

@@ -32,7 +32,8 @@ def time_interleaved(
         check(outputs)
     del outputs
     seconds: dict[str, list[float]] = {name: [] for name in candidates}
-    rng, collecting = random.Random(0), gc.isenabled()
+    # Not a fixed seed: one order, used for every timing, could favour the same candidate every time.
+    rng, collecting = random.Random(clock()), gc.isenabled()
     gc.disable()
     try:
         for _ in range(repeats):

@@ -1,6 +1,5 @@
 """Load a pretrained language model, dense or in 4 bits, around the traps in its libraries."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +21,6 @@ PLAIN_TEMPLATE = (
     "{% else %}{{ message['content'] + '\n\n' }}{% endif %}"
     "{% endfor %}{% if add_generation_prompt %}{{ 'Assistant:' }}{% endif %}"
 )
-
-# On import, bitsandbytes warns that it could not fetch a CPU inference kernel which load_model turns off anyway.
-logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
 def _load(kind: Any, name: str, **options: Any) -> Any:
@@ -69,6 +65,11 @@ def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.
     model = _load(AutoModelForCausalLM, name, dtype=dtype, device_map={"": device}, **options)
     if not Path(name).exists() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
         note_input(name, f"revision {Path(config).parent.name}")
+    if four_bit and device.type == "cpu":
+        # The embeddings and norms are views of the mapped 16-bit file, and would keep all of it in memory.
+        for weight in model.parameters():
+            if weight.is_floating_point():
+                weight.data = weight.data.clone()
     # generate() hands the head a strided slice. For a frozen weight, torch then copies the whole head once for each
     # row of the batch: 5 GB for 96 prompts to a 135M model.
     model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0].contiguous())

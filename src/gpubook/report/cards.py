@@ -48,10 +48,11 @@ def paper_card(paper: Paper) -> Html:
 def claim_card(findings: Sequence[Finding]) -> Html:
     """One claim, with a verdict for each run that bears on it."""
     claim = findings[0].claim
-    figure = ", on ".join(part for part in (claimed(claim), claim.setting) if part)
+    stated = {"The paper": claimed(claim), "Its setting": claim.setting}
+    figure = " ".join(f"{heading}: {text}." for heading, text in stated.items() if text)
     parts = [
         tag("p", tag("strong", claim.text), style="margin:.5em 0 0"),
-        note("Our own question, not a statement of the paper." if claim.ours else f"The paper: {figure}."),
+        note("Our own question, not a statement of the paper." if claim.ours else figure),
         *map(_verdict_block, findings),
     ]
     if test := claim.test:
@@ -79,17 +80,15 @@ def _verdict_block(finding: Finding) -> Html:
 
 
 def findings_table(findings: Iterable[Finding], page: str = "") -> Html:
-    """A row for each finding. Each claim links to its card on `page`."""
+    """A row for each finding that a run bears on, in two columns for a phone. Claims link to their cards on `page`."""
     rows = []
     for finding in findings:
         claim, checks = finding.claim, finding.judgement.conditions
-        ours = join([measured(checks[0]), note(checks[0].condition.name)]) if checks else ""
-        evidence = claim.test.evidence if claim.test and finding.run else ""
-        whose = ", your run" if finding.run and not finding.run.published else ""
-        rows.append((
-            tag("a", claim.text, href=f"{page}#{claim.id}"),
-            join([verdict_badges(finding), note(evidence, whose)]),
-            "our question" if claim.ours else claimed(claim),
-            ours,
-        ))  # fmt: skip
-    return table(["Claim", "Verdict", "Paper", "Here (95% interval)"], rows)
+        if finding.run and claim.test and checks:
+            figure = "Our own question." if claim.ours else f"The paper: {claimed(claim) or 'no figure'}."
+            result = f"{checks[0].condition.name}; {claim.test.evidence}. {source_of(finding)}."
+            rows.append((
+                join([tag("a", claim.text, href=f"{page}#{claim.id}"), note(figure)]),
+                join([verdict_badges(finding), " ", tag("strong", measured(checks[0])), note(result)]),
+            ))  # fmt: skip
+    return table(["Claim", "Here (95% interval)"], rows) if rows else Html()

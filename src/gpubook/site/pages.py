@@ -36,7 +36,9 @@ def chapter_page(chapter: Chapter, runs: list[Run], own_runs: Path | None) -> Js
     # A claim added since the run has no place in the notebook yet, and must not go missing.
     if late := [card for (kind, _), card in cards.items() if kind == "claim"]:
         notebook["cells"].append(_markdown_cell("late-claims", "## Further claims\n\n" + raw(join(late))))
-    summary = join([_about(shown, runs), findings_table(found), _needs(chapter)])
+    untested = sum(finding.run is None for finding in found)
+    rest = note(f"Claims that are not tested: {untested}. Their cards below say why.") if untested else ""
+    summary = join([_about(shown, runs), findings_table(found), rest, _needs(chapter)])
     notebook["cells"].insert(1, _markdown_cell("findings", "## Findings\n\n" + raw(summary)))
     return notebook
 
@@ -57,9 +59,9 @@ def front_page(text: str, found: Sequence[Finding]) -> str:
         f"Every other claim of the [{papers} papers](papers.md) reads `not-tested`."
     ]
     for chapter in written:
-        rows = [finding for finding in found if finding.chapter is chapter and finding.run]
+        rows = [finding for finding in found if finding.chapter is chapter]
         parts += [f"## {chapter.title}", f"{chapter.question} [Read the chapter](notebooks/{chapter.chapter}.ipynb)."]
-        parts += [raw(findings_table(rows, f"notebooks/{chapter.chapter}.html"))] if rows else []
+        parts += [raw(listing)] if (listing := findings_table(rows, f"notebooks/{chapter.chapter}.html")) else []
     return text.replace(marker, "\n\n".join(parts))
 
 

@@ -30,7 +30,10 @@ def scores(result: Result) -> None:
     key, what = ("correct", "Right answers (%)") if checkable else ("chrf", "chrF against the reference")
     found = {arm: (proportion if checkable else _over_questions)(result[f"{arm}_{key}"]) for arm in ADVISERS}
     rival = max((arm for arm in ADVISERS if arm != "tuned"), key=lambda arm: found[arm].value)
-    title = f"The adapter scores {found['tuned'].value:.0f}, and the best alternative {found[rival].value:.0f}"
+    best, ours = found[rival].value, found["tuned"].value
+    title = f"The adapter scores {ours:.0f} in chrF, and the best alternative {best:.0f}"
+    if checkable:
+        title = f"The adapter is right on {ours:.0f}% of questions, and the best alternative on {best:.0f}%"
     figure, axes = new_figure(title, height=3)
     dot_rows(axes, {name: (found[arm], style) for arm, (name, style) in ADVISERS.items()})
     axes.set(xlabel=what, xlim=(-3, 103))

@@ -43,7 +43,8 @@ def decode_rates(result: Result, requests: int, rank: int) -> None:
         figure,
         f"One decoding step of {requests} requests after {PROMPT_TOKENS} prompt tokens, with random adapters of rank "
         f"{rank} on the unquantized base. The mixed batch uses {operator}. Medians of {len(result['distinct_base'])} "
-        f"interleaved rounds with 95% intervals, on {result.machine.name}.",
+        f"interleaved rounds with 95% intervals, on {result.machine.name}. The patterns were timed one after another, "
+        "so compare within one: the bare base does the same work in all four, and shows how the machine drifted.",
     )
     show_table(["Tokens a second", *PATTERNS], rows)
 
