@@ -20,7 +20,8 @@ def serving(settings: Settings, device: torch.device, work: Path) -> Samples:
     # The skewed pattern has both lone requests and groups.
     exact = {arm: step() for arm, step in workload(torch.float32).arms("skewed").items()}
     require_equal_logits(exact)
-    native, samples = workload(None), {}
+    native = workload(None)
+    samples: Samples = {}
     for pattern in PATTERNS:
         timed = time_interleaved(native.arms(pattern), device, settings.repeats, check=require_equal_logits)
         samples |= {f"{pattern}_{arm}": series(seconds, "s", "round") for arm, seconds in timed.items()}
