@@ -43,20 +43,18 @@ def list_chapters(as_json: bool) -> None:
 @click.option("--out", help="Where results go, and resume from.  [default: runs]")
 def run(chapters: Sequence[str], profile: str | None, pairs: Sequence[tuple[str, str]], out: str | None) -> None:
     """Run the notebooks of CHAPTERS, or of every written core chapter."""
-    import os
-
     from gpubook.claims.catalogue import catalogue, written_chapter
     from gpubook.report.listings import claim_rows
     from gpubook.runs.findings import findings, stored_runs
-    from gpubook.runs.parameters import resolve
+    from gpubook.runs.parameters import resolve, with_environment
     from gpubook.runs.runner import run_notebook
 
     pairs = [*pairs, *((name, value) for name, value in (("profile", profile), ("output_dir", out)) if value)]
     if repeated := [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]:
         raise BadInput(f"parameter {repeated[0]} is given twice")
-    given = {name: os.environ.get(f"GPUBOOK_{name.upper()}") or None for name in ("profile", "output_dir")}
+    given = with_environment(dict(pairs))
     chapters = chapters or [name for name, chapter in catalogue().items() if chapter.core and chapter.written]
-    planned = {written_chapter(name).chapter: resolve(name, given | dict(pairs)) for name in chapters}
+    planned = {written_chapter(name).chapter: resolve(name, given) for name in chapters}
     status = 0
     for name, settings in planned.items():
         click.echo(f"Running {name} with the {settings.profile} profile", err=True)

@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import os
 import re
 import textwrap
 from collections.abc import Mapping
@@ -16,7 +15,7 @@ from gpubook.errors import unknown
 from gpubook.report.cards import claim_card, paper_card
 from gpubook.report.html import Html, number, table
 from gpubook.runs.findings import Run, findings
-from gpubook.runs.parameters import resolve, settings_class
+from gpubook.runs.parameters import resolve, settings_class, with_environment
 from gpubook.runs.records import Record, Result
 
 if TYPE_CHECKING:
@@ -29,10 +28,7 @@ class Notebook:
     def __init__(self, chapter: str, variables: Mapping[str, Any]) -> None:
         self.chapter = written_chapter(chapter)
         names = [*settings_class(chapter).model_fields, *_assigned_as_parameters(variables.get("In", []))]
-        given = {name: variables.get(name) for name in names}
-        for name in ("profile", "output_dir"):
-            if given[name] is None:
-                given[name] = os.environ.get(f"GPUBOOK_{name.upper()}") or None
+        given = with_environment({name: variables.get(name) for name in names})
         self.settings: Any = resolve(chapter, given)
         # Only now, so that a bad parameter is refused without the wait for torch.
         from gpubook.experiments import Experiments

@@ -43,8 +43,9 @@ def _rows(text: str, delimiter: str, first_line: int, name: str, remarks: list[s
     except csv.Error:
         rows = []
     # Many programs write tab-separated files with no quoting at all. Then every line is a whole row.
-    bare = [(f"line {number}", row.split("\t")) for number, row in enumerate(text.split("\n"), first_line)]
-    if delimiter == "\t" and all(len(cells) == len(bare[0][1]) for _, cells in bare if "".join(cells).strip()):
+    lines = text.split("\n") if delimiter == "\t" else []
+    bare = [(f"line {number}", row.split("\t")) for number, row in enumerate(lines, first_line)]
+    if bare and all(len(cells) == len(bare[0][1]) for _, cells in bare if "".join(cells).strip()):
         if not rows:
             remarks.append("Quotation marks were read as part of the text.")
             return bare

@@ -110,6 +110,12 @@ def settings_class(chapter: str) -> type[BaseSettings]:
     return importlib.import_module(f"{package_name(chapter)}.settings").Settings
 
 
+def with_environment(given: Mapping[str, Any]) -> dict[str, Any]:
+    """`given`, with GPUBOOK_PROFILE and GPUBOOK_OUTPUT_DIR standing in where it has no value."""
+    unset = (name for name in ("profile", "output_dir") if given.get(name) is None)
+    return {**given, **{name: os.environ.get(f"GPUBOOK_{name.upper()}") or None for name in unset}}
+
+
 def resolve(chapter: str, given: Mapping[str, Any]) -> BaseSettings:
     """The profile's preset with `given` on top. A value of None stands for the preset's."""
     kind = settings_class(chapter)

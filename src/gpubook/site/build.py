@@ -51,10 +51,10 @@ def _stage(staging: Path, own_runs: Path | None) -> list[str]:
             notebooks.append(f"notebooks/{name}")
     if not notebooks:
         raise RunFailed("there is no notebook to build a book from")
-    write_text(staging / "index.md", front_page((staging / "index.md").read_text(encoding="utf-8"), found))
+    front = front_page((staging / "index.md").read_text(encoding="utf-8"), found)
+    write_text(staging / "index.md", front)
     write_text(staging / "papers.md", papers_page(found))
     # A page's place in the guide is where the front page first links to it.
-    front = (staging / "index.md").read_text(encoding="utf-8")
     guide = sorted((f"guide/{page.stem}" for page in staging.glob("guide/*.md")), key=front.find)
     parts = {"Chapters": [*notebooks, "papers"], "Guide": guide}
     contents = [{"caption": name, "chapters": [{"file": f} for f in files]} for name, files in parts.items() if files]

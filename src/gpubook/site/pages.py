@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from gpubook.claims.catalogue import Chapter
+from gpubook.claims.catalogue import Chapter, catalogue
 from gpubook.errors import RunFailed
 from gpubook.files import notebook_path
 from gpubook.report.cards import claim_card, findings_table, paper_card, verdict_badges
@@ -48,7 +48,7 @@ def front_page(text: str, found: Sequence[Finding]) -> str:
     marker = "% findings"
     if marker not in text:
         raise RunFailed(f"book/index.md has lost its line {marker!r}")
-    chapters = {finding.chapter.chapter: finding.chapter for finding in found}
+    chapters = catalogue()
     written = [chapter for chapter in chapters.values() if chapter.written]
     tested = {finding.claim.id: finding.claim.test for finding in found if finding.run and finding.run.published}
     counts = Counter(test.evidence for test in tested.values() if test)
@@ -67,7 +67,7 @@ def front_page(text: str, found: Sequence[Finding]) -> str:
 
 def papers_page(found: Sequence[Finding]) -> str:
     parts = ["# All papers", "Each summary is in our own words. The figures are the authors', not ours."]
-    for chapter in {finding.chapter.chapter: finding.chapter for finding in found}.values():
+    for chapter in catalogue().values():
         state = f"[Read the chapter](notebooks/{chapter.chapter}.ipynb)." if chapter.written else "*Not written yet.*"
         parts += [f"## {chapter.title}", raw(tag("p", chapter.question)), state]
         for paper in chapter.papers:
