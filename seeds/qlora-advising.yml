@@ -187,19 +187,52 @@ papers:
     value: 41
     unit: '% less'
     setting: one T4, against FP16
-    why_not_tested: It takes a T4 and a GPTQ kernel. NF4 is another format, so this chapter's figures do not bear on it.
+    test:
+      evidence: measured
+      requires: an NVIDIA GPU
+      method: >-
+        The most that torch allocates in a fresh process while it decodes 16 tokens, with the projections packed in 4
+        bits and with all in fp16. The saving must be at least three quarters of the paper's.
+      differences: >-
+        Another and by default a smaller model, on whichever card the run had. The CUDA context is not counted. The GPTQ
+        and the packed layer are our own, in groups of 64.
+      conditions:
+      - {name: Fall in peak memory, metric: deployed.cuda_unpacking_peak, fall_from: deployed.cuda_fp16_peak, statistic: exact, at_least: 30}
   - id: small-llm-ecommerce-3
     text: 4-bit GPTQ is nevertheless slower, because of dequantization
     value: 82
     unit: '% slower'
     setting: one T4, against FP16
-    why_not_tested: It takes a T4 and a GPTQ kernel.
+    test:
+      evidence: measured
+      needs: full
+      requires: an NVIDIA GPU
+      method: >-
+        Decode one request with a layer that unpacks its weights at every call, which is the cause that the paper names.
+        The same weights in a fused kernel are the control, shown in the figure.
+      differences: >-
+        The test asks for the direction and not the size. We do not know which kernel the authors' library chose on
+        their T4. For a small model, the time is that of launching kernels, and unpacking adds several to each layer.
+      conditions:
+      - {name: Time a token over fp16's, metric: deployed.cuda_unpacking_token, divided_by: deployed.cuda_fp16_token, statistic: median, at_least: 1.2}
   - id: small-llm-ecommerce-4
     text: GGUF raises throughput by up to this much and cuts RAM by more than 90%
     value: 18
     unit: x
     setting: a CPU, against FP16
-    why_not_tested: It takes llama.cpp and GGUF files, which this chapter does not use.
+    test:
+      evidence: measured
+      needs: full
+      requires: llama.cpp
+      method: >-
+        Q4_K_M in llama.cpp against fp16 in transformers, both on the CPU, for one request. It must reach half of the
+        paper's gain in speed, and save 80% of the process's peak memory.
+      differences: &ladder >-
+        Another CPU, and by default a smaller model, whose width makes llama.cpp fall back to wider types and for which
+        Python's overhead and libraries weigh more. That the authors' baseline ran in transformers is our reading.
+      conditions:
+      - {name: Speed over fp16, metric: deployed.cpu_fp16_token, divided_by: deployed.q4_k_m_token, statistic: median, at_least: 9}
+      - {name: Fall in peak memory, metric: deployed.q4_k_m_peak, fall_from: deployed.cpu_fp16_peak, statistic: exact, at_least: 80}
   - id: small-llm-ecommerce-5
     text: The tuned model is as accurate as GPT-4.1
     setting: the same requests
@@ -230,6 +263,44 @@ papers:
         minus: intents.rules_unseen_exact
         statistic: proportion
         at_least: 0
+  - id: small-llm-ecommerce-8
+    text: GGUF's gain on a CPU comes more from the change of runtime than from the fewer bits
+    ours: true
+    test:
+      evidence: measured
+      needs: full
+      requires: llama.cpp
+      method: >-
+        Split the gain at llama.cpp's F16. The runtime's part is from transformers in fp16 to there, and the bits' part
+        from there to Q4_K_M.
+      differences: *ladder
+      conditions:
+      - {name: The runtime's gain over the bits', metric: deployed.runtime_gain, divided_by: deployed.bits_gain, statistic: median, at_least: 1}
+  - id: small-llm-ecommerce-9
+    text: The tuned model keeps its accuracy in 4-bit GPTQ
+    ours: true
+    test:
+      evidence: measured
+      needs: full
+      method: It must stay within five points of the merged model, on the same familiar requests.
+      differences: &one_seed >-
+        One seed's adapter, merged into the decoded NF4 weights. A small model loses more to rounding than the paper's.
+      conditions:
+      - {name: Change in exact matches, metric: deployed.gptq_exact, minus: deployed.merged_exact, statistic: proportion, at_least: -5}
+      gates: &learned
+      - {name: The merged model has learned the task, metric: deployed.merged_exact, statistic: proportion, at_least: 70}
+  - id: small-llm-ecommerce-10
+    text: The tuned model keeps its accuracy as a Q4_K_M file
+    ours: true
+    test:
+      evidence: measured
+      needs: full
+      requires: llama.cpp
+      method: It must stay within five points of the F16 file. llama.cpp generates both sets of answers.
+      differences: *one_seed
+      conditions:
+      - {name: Change in exact matches, metric: deployed.q4_k_m_exact, minus: deployed.f16_exact, statistic: proportion, at_least: -5}
+      gates: *learned
 - key: punica
   number: 61
   title: 'Punica: Multi-Tenant LoRA Serving'

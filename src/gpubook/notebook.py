@@ -6,6 +6,7 @@ import re
 import textwrap
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from IPython.display import Markdown, display
@@ -92,6 +93,12 @@ def show_source(*definitions: Any) -> None:
     """The code that really runs, so that the page cannot drift from it."""
     code = "\n\n".join(textwrap.dedent(inspect.getsource(definition)) for definition in definitions)
     say(f"```python\n{code}```")
+
+
+def show_kernel(module: Any, start: str, end: str | None = None) -> None:
+    """The part of a module's C file from `start` up to `end`."""
+    source = Path(module.__file__).with_suffix(".c").read_text(encoding="utf-8")
+    say(f"```c\n{source[source.index(start) : source.index(end) if end else None].strip()}\n```")
 
 
 def say(markdown: str) -> None:

@@ -1,17 +1,13 @@
-import json
-
-import gguf
 import numpy as np
 import pytest
 import torch
 
-from gpubook.chapters.quantization import llama_cpp
 from gpubook.chapters.quantization.benchmarks import lowbit_matvec
-from gpubook.chapters.quantization.grids import Quantized, round_to_nearest
 from gpubook.chapters.quantization.lowbit import LowBitMatrix, pack_fields
 from gpubook.errors import BadInput, RunFailed
 from gpubook.kernels.c_library import compiler
 from gpubook.kernels.native import PATHS
+from gpubook.quantized.grids import Quantized, round_to_nearest
 
 pytestmark = pytest.mark.skipif(compiler() is None, reason="needs a C compiler")
 every_width = pytest.mark.parametrize("bits", range(1, 9))
@@ -63,12 +59,10 @@ def test_no_bit_is_spare_and_a_group_that_does_not_fit_is_refused():
 def small(monkeypatch):
     for name, value in {"OUTPUTS": 32, "INPUTS": 128, "ROUNDS": 1, "WIDTHS": (4, 3)}.items():
         monkeypatch.setattr(lowbit_matvec, name, value)
-    monkeypatch.setattr(llama_cpp, "WIDTH", 1024)
-    monkeypatch.setattr(llama_cpp, "HIDDEN", 256)
 
 
 def test_the_benchmark_says_how_to_get_llama_cpp_and_refuses_a_wrong_kernel(small, monkeypatch, capsys):
-    monkeypatch.setattr(llama_cpp, "bench_program", lambda: None)
+    monkeypatch.setattr(lowbit_matvec, "is_installed", lambda: False)
     four, three = lowbit_matvec.rows(torch.device("cpu"))
     assert (four.details["bits"], four.details["llama_cpp_q4_0_gb_per_s"], three.details["bits"]) == (4, None, 3)
     assert "brew install" in capsys.readouterr().err
@@ -77,17 +71,3 @@ def test_the_benchmark_says_how_to_get_llama_cpp_and_refuses_a_wrong_kernel(smal
     )
     with pytest.raises(RunFailed, match="4-bit is out by"):
         lowbit_matvec.rows(torch.device("cpu"))
-
-
-def test_llama_cpps_rate_is_the_files_q4_0_bytes_by_its_tokens_a_second(small, tmp_path, monkeypatch):
-    size = llama_cpp.write_random_q4_0(tmp_path / "a.gguf")
-    matrices = [tensor for tensor in gguf.GGUFReader(tmp_path / "a.gguf").tensors if len(tensor.shape) == 2]
-    assert size == sum(tensor.n_bytes for tensor in matrices) == 4.5 / 8 * sum(tensor.n_elements for tensor in matrices)
-    program = tmp_path / "llama-bench"
-    monkeypatch.setattr(llama_cpp, "bench_program", lambda: str(program))
-    program.write_text(f"#!/bin/sh\necho '{json.dumps([{'samples_ts': [1, 20, 30]}])}'\n", encoding="utf-8")
-    program.chmod(0o755)
-    assert llama_cpp.q4_0_bytes_per_second(2) == 20 * size
-    program.write_text("#!/bin/sh\necho 'failed to load model' >&2\nexit 1\n", encoding="utf-8")
-    with pytest.raises(RunFailed, match=r"exit status 1\): failed to load model"):
-        llama_cpp.q4_0_bytes_per_second(2)

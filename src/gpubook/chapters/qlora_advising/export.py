@@ -14,7 +14,8 @@ def export_folder(run_folder: Path, *, own_data: bool) -> Path:
 
 def export_adapter(source: Path, folder: Path) -> None:
     # An earlier merged model would no longer be this adapter's.
-    shutil.rmtree(folder / "merged", ignore_errors=True)
+    for stale in ("merged", "gguf"):
+        shutil.rmtree(folder / stale, ignore_errors=True)
     export(source, folder / "adapter")
 
 
@@ -27,6 +28,6 @@ def export(source: Path, target: Path) -> None:
 def _link_or_copy(source: str, target: str) -> None:
     # Only weights are linked: people edit the small files, and that must not reach the original.
     try:
-        (os.link if source.endswith(".safetensors") else shutil.copyfile)(source, target)
+        (os.link if source.endswith((".safetensors", ".gguf")) else shutil.copyfile)(source, target)
     except OSError:  # Google Drive has no hard links.
         shutil.copyfile(source, target)

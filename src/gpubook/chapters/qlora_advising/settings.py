@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from importlib.util import find_spec
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
-from gpubook.errors import BadInput
+from gpubook.errors import BadInput, unknown
+from gpubook.quantized.presets import PRESETS
+from gpubook.quantized.programs import HOW_TO_GET_IT, is_installed
 from gpubook.runs.parameters import BaseSettings, Count, DataSource, ModelSource, is_hub_data
 
 SMALL_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -75,8 +77,17 @@ class Settings(BaseSettings):
     requests: int = Field(32, ge=2, le=256, description="requests in a serving batch")
     serving_rank: int = Field(4, ge=1, le=256, description="rank of the served adapters")
     repeats: int = Field(15, ge=1, le=1000, description="rounds of each timing; an interval takes six")
+    gguf_type: str = Field("F16", description="the exported GGUF file's preset; all but F16 need llama.cpp")
     question: str = Field("", description="something to ask the adapter at the end; empty for a held-out question")
     wandb_project: str = Field("", description="log the loss to this Weights & Biases project; empty for none")
+
+    @field_validator("gguf_type")
+    @classmethod
+    def _is_a_preset(cls, name: str) -> str:
+        # The others are made with an importance matrix, which takes text of the reader's choosing.
+        if name.upper() not in (plain := [key for key in PRESETS if not key.startswith("IQ") and key != "Q2_K_S"]):
+            raise unknown("GGUF preset", name, plain)
+        return name.upper()
 
     @model_validator(mode="after")
     def _has_two_phases(self) -> Self:
@@ -91,7 +102,7 @@ class Settings(BaseSettings):
         if not given.get("data") or given["data"] == preset["data"]:
             return preset
         return preset | {
-            "experiments": ["finetune", "answers", "merged"],
+            "experiments": ["finetune", "answers", "merged", "merged_gguf"],
             "seeds": 1,
             "eval_data": "",
             "system_prompt": "You are an adviser. Answer the question accurately and briefly.",
@@ -101,6 +112,8 @@ class Settings(BaseSettings):
     def checked(self) -> Self:
         if self.wandb_project and find_spec("wandb") is None:
             raise BadInput("parameter wandb_project needs the wandb package; `pip install wandb`, and log in")
+        if self.gguf_type != "F16" and not is_installed():
+            raise BadInput(f"parameter gguf_type: {self.gguf_type} cannot be made, because {HOW_TO_GET_IT}")
         for source in (self.data, self.eval_data):
             if source and not is_hub_data(source):
                 from gpubook.data.conversations import read_conversations

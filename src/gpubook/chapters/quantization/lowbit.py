@@ -12,9 +12,9 @@ import ctypes
 import torch
 from torch import Tensor
 
-from gpubook.chapters.quantization.grids import Quantized
 from gpubook.errors import BadInput
 from gpubook.kernels.native import function, inputs_for, library, padded
+from gpubook.quantized.grids import Quantized
 
 ROWS, COLUMNS, WORD = 16, 32, 16
 LARGEST_GROUP = 256  # 255 * 32,767 * 256 is just inside an int32.

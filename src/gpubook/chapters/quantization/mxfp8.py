@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from gpubook.chapters.quantization.grids import require_finite
 from gpubook.errors import BadInput, unknown
+from gpubook.quantized.grids import require_finite
 
 BLOCK = 32
 LARGEST = 448.0  # E4M3's, which is 0.875 * 2**9

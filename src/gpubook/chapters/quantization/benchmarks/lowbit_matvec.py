@@ -1,22 +1,28 @@
 """One token through a matrix far larger than the cache, at every width, against torch's 16-bit product."""
 
 import sys
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from gpubook.chapters.quantization import llama_cpp
-from gpubook.chapters.quantization.grids import round_to_nearest
+from gpubook.chapters.quantization.generated_gguf import write_generated
 from gpubook.chapters.quantization.lowbit import LowBitMatrix
+from gpubook.chapters.quantization.shapes import KNOWN
 from gpubook.measure.limits import bandwidth_probe
 from gpubook.measure.peers import CPU, SIXTEEN_BITS, Product, dense_products, fastest_form, require_agreement
 from gpubook.measure.timer import speedup, time_interleaved
+from gpubook.quantized.gguf_files import bytes_a_token, stored_matrices
+from gpubook.quantized.grids import round_to_nearest
+from gpubook.quantized.llama_cpp import llama_cpp
+from gpubook.quantized.programs import HOW_TO_GET_IT, is_installed
 from gpubook.runs.benchmarks import Row
 
 OUTPUTS, INPUTS, GROUP, ROUNDS = 32768, 4096, 128, 60
 WIDTHS = (4, 1, 2, 3, 5, 6, 7, 8)
+LLAMA_BLOCKS, LLAMA_TOKENS, LLAMA_ROUNDS = replace(KNOWN["Llama-3-8B"], layers=2, vocabulary=256, tied=True), 16, 9
 
 
 def rows(device: torch.device) -> list[Row]:
@@ -59,7 +65,11 @@ def rows(device: torch.device) -> list[Row]:
 
 
 def _llama_cpp_rate() -> float | None:
-    if llama_cpp.bench_program() is None:
-        print(f"Note: {llama_cpp.HOW_TO_GET_IT}", file=sys.stderr)
+    """How fast it reads Q4_0 weights on the CPU while it decodes."""
+    if not is_installed():
+        print(f"Note: {HOW_TO_GET_IT}", file=sys.stderr)
         return None
-    return llama_cpp.q4_0_bytes_per_second(torch.get_num_threads()) / 1e9
+    with llama_cpp(CPU) as tools:
+        write_generated(tools.file("Q4_0"), LLAMA_BLOCKS, lambda _: "Q4_0")
+        seconds = tools.rates(["Q4_0"], 0, LLAMA_TOKENS, LLAMA_ROUNDS).decode["Q4_0"]
+        return bytes_a_token(stored_matrices(tools.file("Q4_0"))) / float(np.median(seconds)) / 1e9

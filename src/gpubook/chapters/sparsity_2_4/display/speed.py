@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from gpubook.chapters.sparsity_2_4.settings import sides
 from gpubook.claims.intervals import Estimate, median
 from gpubook.measure.timer import speedup
 from gpubook.notebook import say, show_figure, show_table
+from gpubook.notebook import show_kernel as show_kernel  # The notebook takes it from here.
 from gpubook.report.figures import BASELINE, METHOD, OTHER, PAPER, RIVAL, VARIANT, label_line, new_figure
 from gpubook.report.html import number
 from gpubook.report.sentences import with_interval
@@ -28,12 +28,6 @@ STREAMS = {
     "bitmap_cached": "Bitmap, cold cache",
     "accelerate": "Accelerate, cold cache",
 }
-
-
-def show_kernel(module: Any, start: str, end: str) -> None:
-    """The part of a module's C file from `start` up to `end`."""
-    source = Path(module.__file__).with_suffix(".c").read_text(encoding="utf-8")
-    say(f"```c\n{source[source.index(start) : source.index(end)].strip()}\n```")
 
 
 def matvec(result: Result, shapes: Sequence[str], tokens: Sequence[int]) -> None:

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch.ao.quantization import PerChannelMinMaxObserver
 
-from gpubook.chapters.quantization.gptq import DAMPING, gptq
-from gpubook.chapters.quantization.grids import fit_grid, nearest_codes, round_to_nearest
 from gpubook.errors import BadInput
+from gpubook.quantized.gptq import DAMPING, gptq
+from gpubook.quantized.grids import fit_grid, nearest_codes, round_to_nearest
 
 
 def normal(*shape, seed=0):

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
-from gpubook.chapters.quantization.grids import Quantized, checked_group, fit_grid, nearest_codes, require_finite
 from gpubook.errors import BadInput
+from gpubook.quantized.grids import Quantized, checked_group, fit_grid, nearest_codes, require_finite
 
 DAMPING = 0.01
 

@@ -1,0 +1,13 @@
+"""Whether llama.cpp is installed. Asking needs no torch."""
+
+import shutil
+
+PROGRAMS = ("llama-bench", "llama-quantize", "llama-perplexity", "llama-imatrix", "llama-server")
+HOW_TO_GET_IT = (
+    "llama.cpp is not on PATH. On a Mac, `brew install llama.cpp`. Elsewhere, Colab included, unpack a release from "
+    "https://github.com/ggml-org/llama.cpp/releases onto PATH, or `conda install -c conda-forge llama.cpp`"
+)
+
+
+def is_installed() -> bool:
+    return all(map(shutil.which, PROGRAMS))
