@@ -106,7 +106,7 @@ class LlamaCpp:
         return Rates(prefill, decode, on_gpu)
 
     def memory(self, model: str, prompt: int) -> int:
-        """On a GPU, the buffers that llama.cpp says it made there. Else its peak resident bytes, mapped file and all."""
+        """On a GPU, the buffers that llama.cpp says it made there. Else its peak resident bytes, file and all."""
         done = self._bench(self.file(model).name, prompt, 0, "-v")
         buffers = re.findall(r"(\w+) +(model|KV|compute) buffer size = +([\d.]+) MiB", done.log)
         sizes = {(place, use): float(size) for place, use, size in buffers if not re.search("CPU|Host|BLAS|AMX", place)}
@@ -120,7 +120,7 @@ class LlamaCpp:
                 with suppress(psutil.Error, subprocess.TimeoutExpired):
                     peak = max(peak, watched.memory_info().rss)
                     child.wait(0.02)
-        done = Finished(*(path.read_text(encoding="utf-8", errors="replace") for path in (output, log)), peak)
+        done = Finished(output.read_bytes().decode(errors="replace"), log.read_bytes().decode(errors="replace"), peak)
         if child.returncode:
             raise RunFailed(f"{program} ended with status {child.returncode}: {_last_words(done.log)}")
         return done
