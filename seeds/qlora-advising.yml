@@ -191,7 +191,7 @@ papers:
       evidence: measured
       requires: an NVIDIA GPU
       method: >-
-        The most that torch allocates in a fresh process while it decodes 16 tokens, with the projections packed in 4
+        The most that torch allocates in a fresh process while it decodes a few tokens, with the projections packed in 4
         bits and with all in fp16. The saving must be at least three quarters of the paper's.
       differences: >-
         Another and by default a smaller model, on whichever card the run had. The CUDA context is not counted. The GPTQ

@@ -29,3 +29,17 @@ def window_losses(model: Any, windows: Tensor) -> list[float]:
         functional.cross_entropy(model(window[None], use_cache=False).logits[0, :-1].float(), window[1:]).item()
         for window in windows.to(model.device)
     ]
+
+
+def later_half(logits: Tensor) -> Tensor:
+    """The log-probabilities that llama-perplexity scores in a window: those with half of it as context."""
+    return logits[len(logits) // 2 : -1].float().log_softmax(-1).cpu()
+
+
+def departures(found: Tensor, reference: Tensor, window: Tensor) -> dict[str, float]:
+    """From two results of `later_half`: loss and KL divergence in nats a token, and top-1 agreement in percent."""
+    return {
+        "loss": functional.nll_loss(found, window[-len(found) :].cpu()).item(),
+        "kl": functional.kl_div(found, reference, reduction="batchmean", log_target=True).item(),
+        "same_top": 100 * (found.argmax(-1) == reference.argmax(-1)).float().mean().item(),
+    }

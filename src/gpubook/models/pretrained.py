@@ -57,11 +57,7 @@ def load_tokenizer(name: str) -> Any:
 def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.dtype | None = None) -> Any:
     """A frozen causal language model. With `four_bit`, its projections are NF4 with double quantization."""
     dtype = dtype or native_dtype(device)
-    # All three are spelled out: the defaults are FP4, no double quantization, and fp32 arithmetic.
-    nf4 = BitsAndBytesConfig(
-        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_use_double_quant=True, bnb_4bit_compute_dtype=dtype
-    )
-    options = {"quantization_config": nf4} if four_bit else {}
+    options = {"quantization_config": _nf4(dtype)} if four_bit else {}
     transformers.logging.disable_progress_bar()
     model = _load(AutoModelForCausalLM, name, dtype=dtype, device_map={"": device}, **options)
     if not Path(name).exists() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
@@ -80,6 +76,21 @@ def load_model(name: str, device: torch.device, *, four_bit: bool, dtype: torch.
         if hasattr(module, "support_avx512bf16_for_cpu"):
             module.support_avx512bf16_for_cpu = False
     return model.requires_grad_(False)
+
+
+def load_for_inference(name: str, device: torch.device, *, bits: int) -> Any:
+    """In bitsandbytes' NF4 or LLM.int8(), with its fastest kernels left on. It cannot be trained."""
+    dtype = native_dtype(device)
+    scheme = _nf4(dtype) if bits == 4 else BitsAndBytesConfig(load_in_8bit=True)
+    transformers.logging.disable_progress_bar()
+    return _load(AutoModelForCausalLM, name, dtype=dtype, device_map={"": device}, quantization_config=scheme)
+
+
+def _nf4(dtype: torch.dtype) -> Any:
+    # All three are spelled out: the defaults are FP4, no double quantization, and fp32 arithmetic.
+    return BitsAndBytesConfig(
+        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_use_double_quant=True, bnb_4bit_compute_dtype=dtype
+    )
 
 
 def dense_weight(layer: Any) -> torch.Tensor:

@@ -12,7 +12,7 @@ from typing import Any
 from gpubook.errors import RunFailed, one_line
 from gpubook.quantized.llama_cpp import LlamaCpp
 
-HOST, SLOTS, PATIENCE_SECONDS = "127.0.0.1", 4, 600
+HOST, SLOTS, PATIENCE_SECONDS = "127.0.0.1", 16, 600
 Ask = Callable[..., Any]
 
 

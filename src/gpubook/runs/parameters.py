@@ -29,7 +29,7 @@ def is_hub_data(source: str) -> bool:
     return bool(looks_right) and not Path(source).exists()
 
 
-def _model_source(value: str) -> str:
+def model_source(value: str) -> str:
     path = Path(value).expanduser()
     if value and (path / "config.json").is_file():
         return str(path.resolve())
@@ -46,7 +46,7 @@ def _data_source(value: str) -> str:
     raise ValueError("it is neither a file nor a hub id")
 
 
-ModelSource = Annotated[str, AfterValidator(_model_source)]
+ModelSource = Annotated[str, AfterValidator(model_source)]
 DataSource = Annotated[str, AfterValidator(_data_source)]
 Count = Annotated[int, Field(ge=1)]
 

@@ -8,7 +8,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from gpubook.chapters.quantization.shapes import Shape
+from gpubook.chapters.quantization.predictor.shapes import Shape
 
 CANDIDATES, SMALLEST, LARGEST = 2**15, 0.002, 0.05
 
@@ -23,8 +23,9 @@ def plausible_blocks(kind: str) -> NDArray[np.uint8]:
     return blocks[(size > SMALLEST) & (size < LARGEST)]
 
 
-def write_generated(file: Path, shape: Shape, kind_of: Callable[[str], str]) -> None:
-    """A Llama in which each matrix has the type `kind_of(name)`. It is written a tensor at a time."""
+def write_generated(file: Path, shape: Shape, kinds: str | Callable[[str], str]) -> None:
+    """A Llama with one tensor type, or one for each matrix's name. It is written a tensor at a time."""
+    kind_of = kinds if callable(kinds) else lambda _: kinds
     writer, rng = gguf.GGUFWriter(file, "llama"), np.random.default_rng(0)
     writer.add_block_count(shape.layers)
     writer.add_context_length(4096)

@@ -49,11 +49,23 @@ static inline __attribute__((always_inline)) Words field(const Words *words, int
     return bits;
 }
 
+// The control. The same unpacking, but into the nearest cache, as a GPU kernel would into shared memory.
+typedef Words Staged[GROUP / COLUMNS][COLUMNS / 2][PARTS];
+static __attribute__((noinline)) void stage(const Weights *w, Staged out) {
+    for (int tile = 0; tile < GROUP / COLUMNS; tile++)
+#pragma GCC unroll 16
+        for (int k = 0; k < COLUMNS / 2; k++)
+#pragma GCC unroll 4
+            for (int part = 0; part < PARTS; part++) out[tile][k][part] = field((const Words *)w->words[tile] + part, k);
+}
+
 static void panel_product(const Weights *w, const Inputs *x, int64_t groups, float *y) {
     Floats totals[PARTS] = {0};
     for (const Weights *end = w + groups; w < end; w++, x++) {
         Ints sums[PARTS] = {0};
         __builtin_prefetch((const char *)w + AHEAD);
+        Staged staged;
+        if (STAGED) stage(w, staged);
 #pragma GCC unroll 1
         for (int tile = 0; tile < GROUP / COLUMNS; tile++) {
             for (int word = 0; word < BITS; word++) __builtin_prefetch((const char *)w->words[tile][word] + AHEAD);
@@ -62,7 +74,8 @@ static void panel_product(const Weights *w, const Inputs *x, int64_t groups, flo
                 Ints pair = (Ints){0} + x->pairs[tile * COLUMNS / 2 + k];
 #pragma GCC unroll 4
                 for (int part = 0; part < PARTS; part++) {
-                    sums[part] += pair_dot(field((const Words *)w->words[tile] + part, k), pair);
+                    Words codes = STAGED ? staged[tile][k][part] : field((const Words *)w->words[tile] + part, k);
+                    sums[part] += pair_dot(codes, pair);
 #if LANES > 4
                     // Left free, GCC regroups the additions and spills their terms to the stack.
                     __asm__("" : "+v"(sums[part]));

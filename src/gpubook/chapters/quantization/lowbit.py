@@ -35,11 +35,12 @@ def pack_fields(codes: Tensor, bits: int) -> Tensor:
 class LowBitMatrix:
     """Calling it gives x @ w.T in fp32, for `x` of shape (tokens, inputs). The reference is `x @ w.dense().T`."""
 
-    def __init__(self, w: Quantized, path: str = "best") -> None:
+    def __init__(self, w: Quantized, path: str = "best", *, staged: bool = False) -> None:
+        """`staged` is the control: it unpacks each group into memory, and multiplies from there."""
         if w.group % COLUMNS or w.group > LARGEST_GROUP:
             raise BadInput(f"the kernel takes groups of 32, 64, ... {LARGEST_GROUP} weights, and these are {w.group}")
         (self.outputs, self.inputs), self.bits, self.group = w.codes.shape, w.bits, w.group
-        defines = f"BITS={w.bits}", f"GROUP={w.group}"
+        defines = f"BITS={w.bits}", f"GROUP={w.group}", f"STAGED={staged:d}"
         self.call, built = function(__file__, "product", 8, path, *defines), library(__file__, path, *defines)
         built.path.restype = ctypes.c_char_p
         self.instructions = built.path().decode()

@@ -1,5 +1,7 @@
 """MXFP8: blocks of 32 values in E4M3, each block with a scale that is a power of two."""
 
+import math
+
 import torch
 from torch import Tensor
 
@@ -7,7 +9,7 @@ from gpubook.errors import BadInput, unknown
 from gpubook.quantized.grids import require_finite
 
 BLOCK = 32
-LARGEST = 448.0  # E4M3's, which is 0.875 * 2**9
+LARGEST = {"e4m3": 448.0, "e5m2": 57344.0, "e2m1": 6.0}
 
 
 def mxfp8_round(x: Tensor, scale_rounding: str = "up") -> Tensor:
@@ -25,12 +27,28 @@ def mxfp8_round(x: Tensor, scale_rounding: str = "up") -> Tensor:
     if not x.numel():
         return x.detach().clone()
     rows = torch.atleast_1d(x.detach()).to(torch.promote_types(x.dtype, torch.float32))
-    rows = rows.cpu() if rows.is_mps else rows  # MPS has no FP8.
+    top = torch.finfo(x.dtype).max
+    return mx_round(rows, "e4m3", up=scale_rounding == "up").clamp(-top, top).reshape(x.shape).to(x)
+
+
+def mx_round(x: Tensor, element: str, *, up: bool, spare_clipped: bool = False) -> Tensor:
+    """Any MX format, for `x` in fp32 or wider. `spare_clipped` is a control that no hardware has."""
+    largest, (top_fraction, top_exponent) = LARGEST[element], math.frexp(LARGEST[element])
+    rows = x.cpu() if x.is_mps else x  # MPS has no FP8.
     blocks = torch.nn.functional.pad(rows, (0, -rows.shape[-1] % BLOCK)).unflatten(-1, (-1, BLOCK))
     # frexp is exact, where log2 would round a value just below a power of two up to it.
     fraction, exponent = torch.frexp(blocks.abs().amax(-1, keepdim=True))
-    exponent = exponent - 9 + ((fraction > 0.875).int() if scale_rounding == "up" else 0)
+    exponent = exponent - top_exponent + ((fraction > top_fraction).int() if up else 0)
     scale = torch.ldexp(torch.ones_like(fraction), exponent.clamp(-127, 127))
-    rounded = (blocks / scale).clamp(-LARGEST, LARGEST).to(torch.float8_e4m3fn).to(scale.dtype) * scale
-    top = torch.finfo(x.dtype).max
-    return rounded.flatten(-2)[..., : rows.shape[-1]].clamp(-top, top).reshape(x.shape).to(x)
+    scaled = blocks / scale
+    rounded = _nearest(scaled.clamp(-largest, largest), element)
+    if spare_clipped:
+        rounded = rounded.where(scaled.abs() <= largest, scaled)
+    return (rounded * scale).flatten(-2)[..., : rows.shape[-1]].to(x.device)
+
+
+def _nearest(x: Tensor, element: str) -> Tensor:
+    if element == "e2m1":  # 0, 0.5, 1, 1.5, 2, 3, 4 and 6, to which torch has no cast.
+        step = 0.5 + 0.5 * (x.abs() > 2) + (x.abs() > 4)
+        return (x / step).round() * step
+    return x.to(torch.float8_e4m3fn if element == "e4m3" else torch.float8_e5m2).to(x.dtype)

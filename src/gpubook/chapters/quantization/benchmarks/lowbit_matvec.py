@@ -10,7 +10,7 @@ from torch import Tensor
 
 from gpubook.chapters.quantization.generated_gguf import write_generated
 from gpubook.chapters.quantization.lowbit import LowBitMatrix
-from gpubook.chapters.quantization.shapes import KNOWN
+from gpubook.chapters.quantization.predictor.shapes import KNOWN
 from gpubook.measure.limits import bandwidth_probe
 from gpubook.measure.peers import CPU, SIXTEEN_BITS, Product, dense_products, fastest_form, require_agreement
 from gpubook.measure.timer import speedup, time_interleaved
@@ -70,6 +70,6 @@ def _llama_cpp_rate() -> float | None:
         print(f"Note: {HOW_TO_GET_IT}", file=sys.stderr)
         return None
     with llama_cpp(CPU) as tools:
-        write_generated(tools.file("Q4_0"), LLAMA_BLOCKS, lambda _: "Q4_0")
+        write_generated(tools.file("Q4_0"), LLAMA_BLOCKS, "Q4_0")
         seconds = tools.rates(["Q4_0"], 0, LLAMA_TOKENS, LLAMA_ROUNDS).decode["Q4_0"]
         return bytes_a_token(stored_matrices(tools.file("Q4_0"))) / float(np.median(seconds)) / 1e9
