@@ -18,8 +18,8 @@ import psutil
 import torch
 
 from gpubook.claims.samples import Array
-from gpubook.errors import RunFailed, one_line
-from gpubook.quantized.programs import HOW_TO_GET_IT, is_installed
+from gpubook.errors import BadInput, RunFailed, one_line
+from gpubook.quantized.programs import FEWEST_SCORED, HOW_TO_GET_IT, is_installed
 from gpubook.runs.provenance import note_input
 
 
@@ -77,6 +77,8 @@ class LlamaCpp:
         """Means and standard errors against the reference, over the second half of each of its windows."""
         options = ["-c", length, "-b", length, "--kl-divergence-base", "reference", "--kl-divergence"]
         done = self.run("llama-perplexity", "-m", self.file(model).name, *self.placement, *options)
+        if (chunks := re.search(r"over (\d+) chunks", done.log)) and int(chunks[1]) * (length // 2 - 1) < FEWEST_SCORED:
+            raise BadInput(f"the held-out part of the text has under {FEWEST_SCORED} tokens to score; give more text")
         lines = {"perplexity": r"Mean PPL\(Q\)", "kl": r"Mean\s+KLD", "same_top": "Same top p"}
         found = {}
         for name, label in lines.items():

@@ -52,7 +52,7 @@ def identify(logits: Sequence[Tensor]) -> Array:
     bits = np.unpackbits(torch.stack(list(logits)).contiguous().numpy().view(np.uint8), axis=-1)
     groups = bits.reshape(len(logits), -1, PROBES_A_GUESS * bits.shape[-1])
     seen, unseen = np.split(groups, 2, axis=1)
-    svm = LinearSVC(random_state=0).fit(seen.reshape(-1, seen.shape[-1]), np.arange(len(seen)).repeat(seen.shape[1]))
+    svm = LinearSVC(dual=False).fit(seen.reshape(-1, seen.shape[-1]), np.arange(len(seen)).repeat(seen.shape[1]))
     return np.stack([svm.predict(rows) for rows in unseen])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, Field, field_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from gpubook.chapters.quantization.formats import IN_TORCH, MLX_BITS, canonical
 from gpubook.chapters.quantization.predictor.devices import find_device
@@ -12,6 +12,7 @@ from gpubook.chapters.quantization.predictor.shapes import KNOWN, is_gguf, shape
 from gpubook.chapters.quantization.sources import kind_of, require_writable
 from gpubook.errors import BadInput
 from gpubook.quantized.presets import PRESETS
+from gpubook.quantized.programs import FEWEST_SCORED
 from gpubook.runs.parameters import BaseSettings, Count, DataSource, ModelSource, is_hub_data, model_source
 
 GGUF_FORMATS = [
@@ -58,18 +59,20 @@ class Settings(BaseSettings):
             ],
             "model": "distilbert/distilgpt2",
             "formats": ["F16", "Q8_0", "Q4_0", "bnb-nf4", "torch-int4", "mlx-4"],
-            "windows": 2,
-            "window_tokens": 32,
+            "windows": 4,
+            "window_tokens": 64,
             "prompt_tokens": 8,
             "new_tokens": 4,
             "repeats": 2,
-            "tensor_types": ["F16", "Q4_0", "Q2_K", "IQ2_XXS"],
+            "tensor_types": ["F16", "Q8_0", "Q4_0", "IQ2_XXS"],
             "generated_blocks": 1,
+            "nearest_bits": [4],
             "gptq_bits": [4],
             "kernel_rows": 2048,
             "seeds": 1,
             "steps": 12,
             "matrix_side": 512,
+            "ranks": [16, 64],
             "probes": 200,
             "border_steps": 10,
         },
@@ -128,6 +131,9 @@ class Settings(BaseSettings):
     public_rows: DataSource = Field("", description="a CSV of llama-bench results to check the predictor on")
     tensor_types: list[str] = Field(TENSOR_TYPES, min_length=2, description="llama.cpp's types to time alone")
     generated_blocks: int = Field(2, ge=1, le=32, description="blocks of Llama-3-8B's shape to time them on")
+    nearest_bits: list[Annotated[int, Field(ge=1, le=8)]] = Field(
+        [1, 2, 3, 4, 5, 6, 7, 8], min_length=1, description="widths to try plain rounding at"
+    )
     gptq_bits: list[Annotated[int, Field(ge=2, le=8)]] = Field(
         [4, 3], min_length=1, description="widths to try GPTQ at"
     )
@@ -143,10 +149,11 @@ class Settings(BaseSettings):
     seeds: int = Field(5, ge=1, le=30, description="how many times to train in each number format, from `seed` on")
     steps: int = Field(500, ge=10, description="steps of each such run")
     matrix_side: int = Field(4096, ge=256, le=32768, description="side of the low-rank product's matrices")
+    ranks: list[Count] = Field([16, 32, 64, 128, 256, 512], min_length=1, description="ranks to factor them at")
     probes: int = Field(1500, ge=100, le=1500, multiple_of=100, description="digits sent to each platform")
     border_steps: Count = Field(400, description="steps of the search for border inputs")
 
-    @field_validator("formats", "gptq_bits")
+    @field_validator("formats", "nearest_bits", "gptq_bits", "ranks")
     @classmethod
     def _without_repeats(cls, values: list[Any]) -> list[Any]:
         return list(dict.fromkeys(values))
@@ -163,6 +170,12 @@ class Settings(BaseSettings):
         if strange := [name for name in names if name.upper() not in kinds]:
             raise ValueError(f"{strange[0]} is not one of {', '.join(kinds)}")
         return list(dict.fromkeys(["F16", *map(str.upper, names)]))
+
+    @model_validator(mode="after")
+    def _scores_enough_tokens(self) -> Self:
+        if self.windows * (self.window_tokens // 2 - 1) < FEWEST_SCORED:
+            raise ValueError(f"windows and window_tokens leave under {FEWEST_SCORED} tokens to score")
+        return self
 
     @classmethod
     def adapt(cls, preset: dict[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:

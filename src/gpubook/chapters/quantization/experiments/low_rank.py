@@ -18,7 +18,6 @@ from gpubook.measure.timer import time_interleaved
 from gpubook.models.linears import blocks, linear_layers, matrix
 from gpubook.models.pretrained import load_model
 
-RANKS = (16, 32, 64, 128, 256, 512)
 STORAGE = {"fp8": through_fp8, "fp16": through_fp16}
 ACCEPTABLE_ERROR, WORTHWHILE_GAIN, PLANTED_FALL = 5.0, 2.0, 0.75
 
@@ -26,7 +25,7 @@ ACCEPTABLE_ERROR, WORTHWHILE_GAIN, PLANTED_FALL = 5.0, 2.0, 0.75
 def low_rank(settings: Settings, device: torch.device, work: Path) -> Samples:
     device = CPU if device.type == "mps" else device  # MPS has neither FP8 nor an SVD.
     torch.manual_seed(settings.seed)
-    side, least = settings.matrix_side, {}
+    side, ranks, least = settings.matrix_side, settings.ranks, {}
     samples: Samples = {}
     families = {
         "gaussian": lambda: (torch.randn(side, side, device=device), torch.randn(side, side, device=device)),
@@ -37,17 +36,17 @@ def low_rank(settings: Settings, device: torch.device, work: Path) -> Samples:
         a, b = make()
         exact = a @ b
         errors = {
-            stored: [_error(_from_scratch(a, b, rank, keep), exact) for rank in RANKS]
+            stored: [_error(_from_scratch(a, b, rank, keep), exact) for rank in ranks]
             for stored, keep in STORAGE.items()
         }
         if name != "planted":  # It takes as long as the Gaussian pair, whose shape it has.
-            seconds = time_interleaved(_arms(a, b, device), device, settings.repeats)
+            seconds = time_interleaved(_arms(a, b, ranks, device), device, settings.repeats)
         samples |= {f"{name}_{stored}": series(values, "%", "rank") for stored, values in errors.items()}
         samples[f"{name}_dense_fp8"] = series(_error(through_fp8(a) @ through_fp8(b), exact), "%")
         samples |= {f"{name}_{arm}": series(seconds[arm], "s", "round") for arm in ("dense", "native")}
         for arm in ("whole", "product"):
-            samples[f"{name}_{arm}"] = series([seconds[f"{arm}_{rank}"] for rank in RANKS], "s", "rank", "round")
-        fast = np.array([np.median(seconds["dense"] / seconds[f"whole_{rank}"]) >= WORTHWHILE_GAIN for rank in RANKS])
+            samples[f"{name}_{arm}"] = series([seconds[f"{arm}_{rank}"] for rank in ranks], "s", "rank", "round")
+        fast = np.array([np.median(seconds["dense"] / seconds[f"whole_{rank}"]) >= WORTHWHILE_GAIN for rank in ranks])
         # A matrix of zeros is always fast enough, and errs by 100%.
         least[name] = np.array(list(errors.values()))[:, fast].min(initial=100)
     return samples | {
@@ -61,10 +60,10 @@ def _from_scratch(a: Tensor, b: Tensor, rank: int, keep: Callable[[Tensor], Tens
     return factored_product(factorize(a, rank, keep), factorize(b, rank, keep))
 
 
-def _arms(a: Tensor, b: Tensor, device: torch.device) -> dict[str, Callable[[], Tensor]]:
+def _arms(a: Tensor, b: Tensor, ranks: list[int], device: torch.device) -> dict[str, Callable[[], Tensor]]:
     narrow = (part.to(native_dtype(device)) for part in (a, b))
     arms: dict[str, Callable[[], Tensor]] = {"dense": partial(torch.mm, a, b), "native": partial(torch.mm, *narrow)}
-    for rank in RANKS:
+    for rank in ranks:
         arms[f"whole_{rank}"] = partial(_from_scratch, a, b, rank, through_fp8)
         arms[f"product_{rank}"] = partial(factored_product, *(factorize(part, rank, through_fp8) for part in (a, b)))
     return arms

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 from tqdm import tqdm
 
 from gpubook.chapters.quantization.mx_linear import RECIPES, Recipe, use_recipe
@@ -27,7 +28,7 @@ def mx_gradients(settings: Settings, device: torch.device, work: Path) -> Sample
 
     def gradients(recipe: Recipe, window: Tensor) -> list[Tensor]:
         use_recipe(model, recipe)
-        loss = model(window[None], labels=window[None], use_cache=False).loss
+        loss = cross_entropy(model(window[None], use_cache=False).logits[0, :-1], window[1:])
         return [gradient.cpu() for gradient in torch.autograd.grad(loss, weights)]
 
     found = defaultdict(list)

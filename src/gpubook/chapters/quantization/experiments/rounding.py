@@ -17,19 +17,21 @@ from gpubook.quantized.grids import round_to_nearest
 from gpubook.quantized.whole_model import projections, round_by_gptq, round_layers
 
 GROUP = 64
-NEAREST = {
+SYMMETRIC = {
     "rows_8": partial(round_to_nearest, bits=8, symmetric=True),
     "rows_4": partial(round_to_nearest, bits=4, symmetric=True),
     "groups_4": partial(round_to_nearest, bits=4, group=32, symmetric=True),
-    **{f"nearest_{bits}": partial(round_to_nearest, bits=bits, group=GROUP) for bits in range(1, 9)},
 }
 
 
 def rounding(settings: Settings, device: torch.device, work: Path) -> Samples:
     calibration, windows = text_windows(settings.model, settings.corpus, settings.windows, settings.window_tokens)
     reference = Reference(logits_of(load_model(settings.model, device, four_bit=False)), windows)
+    rules = SYMMETRIC | {
+        f"nearest_{bits}": partial(round_to_nearest, bits=bits, group=GROUP) for bits in settings.nearest_bits
+    }
     treatments: dict[str, Callable[[Any], object]] = {
-        **{arm: partial(_round_all, rule=rule) for arm, rule in NEAREST.items()},
+        **{arm: partial(_round_all, rule=rule) for arm, rule in rules.items()},
         **{
             f"gptq_{bits}": partial(round_by_gptq, windows=calibration, bits=bits, group=GROUP)
             for bits in settings.gptq_bits
