@@ -26,6 +26,7 @@ class MemoryWatch:
 
     def __enter__(self) -> Self:
         if self.device.type == "cuda":
+            torch.cuda.init()  # For a numbered device, the next call does not do it.
             torch.cuda.reset_peak_memory_stats(self.device)
         self._thread.start()
         return self

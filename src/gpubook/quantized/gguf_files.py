@@ -16,7 +16,7 @@ from gpubook.files import replacing
 from gpubook.models.linears import is_transposed
 from gpubook.quantized.gguf_tokenizers import add_tokenizer, splitter_name
 from gpubook.quantized.grids import require_finite
-from gpubook.quantized.presets import ARCHITECTURES
+from gpubook.quantized.presets import ARCHITECTURES, PRESETS
 
 
 class Stored(NamedTuple):
@@ -83,6 +83,18 @@ def bytes_a_token(matrices: dict[str, Stored]) -> int:
     """What one step of decoding reads. Of a table that is only looked up in, that is a single row."""
     tables = {"position_embd.weight"} | ({"token_embd.weight"} if "output.weight" in matrices else set())
     return sum(stored.bytes for name, stored in matrices.items() if name not in tables)
+
+
+def smaller_presets(file: Path) -> list[str]:
+    """Those with fewer bits than the file's own preset, or than its matrices if it names none that we know."""
+    named = open_gguf(file).get_field("general.file_type")
+    presets = {kind.value: kind.name.removeprefix("MOSTLY_") for kind in gguf.LlamaFileType}
+    if (own := presets.get(named.contents() if named else None)) in PRESETS:
+        limit = PRESETS[str(own)].llama_8b_gib
+    else:
+        matrices = stored_matrices(file).values()
+        limit = PRESETS["F16"].llama_8b_gib * sum(m.bytes for m in matrices) / sum(2 * m.weights for m in matrices)
+    return [name for name, preset in PRESETS.items() if preset.llama_8b_gib < limit]
 
 
 def _activation(config: Any) -> str:

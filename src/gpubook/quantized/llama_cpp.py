@@ -134,6 +134,8 @@ class LlamaCpp:
         if self.device.type == "cuda":  # Left to itself, it spreads the layers over every card.
             cards = environment.get("CUDA_VISIBLE_DEVICES")
             environment["CUDA_VISIBLE_DEVICES"] = cards.split(",")[index] if cards else str(index)
+        elif self.device.type == "cpu":  # Starting CUDA would count in its memory.
+            environment["CUDA_VISIBLE_DEVICES"] = ""
         streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": log}
         with subprocess.Popen(command, cwd=self.folder, env=environment, **streams) as child:
             try:

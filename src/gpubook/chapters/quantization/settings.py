@@ -46,7 +46,7 @@ def _model(value: str) -> str:
 def _predictable(value: str) -> str:
     if Path(value).expanduser().is_file():
         return str(Path(value).expanduser().absolute())
-    return value if value in KNOWN else _model(value)
+    return value if not value or value in KNOWN else _model(value)
 
 
 class Settings(BaseSettings):
@@ -79,7 +79,7 @@ class Settings(BaseSettings):
         "gpu": {
             "experiments": [
                 *("gguf_formats", "torch_formats", "mlx_formats", "tensor_types", "large_model", "predictor"),
-                *("capacity", "rounding", "glm_memory", "mx_gradients", "low_rank", "low_rank_count", "platforms"),
+                *("capacity", "rounding", "glm_memory", "low_rank", "low_rank_count", "platforms"),
             ],
             "model": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
             # The code-book presets would take Colab's two cores most of an hour to make.
@@ -120,7 +120,7 @@ class Settings(BaseSettings):
     new_tokens: int = Field(16, ge=2, le=1024, description="tokens of a timed answer")
     repeats: int = Field(7, ge=1, le=100, description="rounds of each timing; an interval takes six")
     predict_for: Annotated[str, AfterValidator(_predictable)] = Field(
-        "Llama-3-8B", description="the model to predict for: as `model`, a config.json, or Llama-3-70B or -405B"
+        "", description="as `model`, or a config.json, or Llama-3-70B; empty for yours, or else Llama-3-8B"
     )
     predict_on: list[str] = Field(
         ["M1 8GB", "M4 16GB", "M4 Pro", "M2 Ultra", "T4", "RTX 3090", "RTX 4090", "H100 SXM"],
@@ -199,7 +199,8 @@ class Settings(BaseSettings):
             if is_hub_data(self.public_rows):
                 raise BadInput(f"{self.public_rows}: no such file")
             read_rows(Path(self.public_rows))
-        shape_of(self.predict_for)
+        if self.predict_for:
+            shape_of(self.predict_for)
         return self if self.model == preset["model"] else self._fitted_to_the_model()
 
     def _fitted_to_the_model(self) -> Self:
@@ -214,4 +215,19 @@ class Settings(BaseSettings):
         others = {*NEED_TRANSFORMERS, *RUNTIMES} - {TAKES[kind]}
         if not (possible := [name for name in chosen if name not in others]):
             raise BadInput(f"the experiment {chosen[0]} needs a transformers model, and this one is for {kind.upper()}")
-        return self.model_copy(update={"experiments": possible})
+        return self.model_copy(update={"experiments": possible, "formats": self._formats_for(kind)})
+
+    def _formats_for(self, kind: str) -> list[str]:
+        """Such a model is measured as it is. Only a GGUF file can also be made smaller."""
+        possible = []
+        if kind == "gguf":
+            from gpubook.quantized.gguf_files import smaller_presets
+
+            possible = smaller_presets(Path(self.model))
+        if self.formats == self.preset(self.profile)["formats"]:
+            return [name for name in self.formats if name in possible] or ["F16"]
+        # F16 stands for the model as it is.
+        if refused := [name for name in self.formats if name not in ("F16", *possible)]:
+            can = "made only into smaller llama.cpp presets" if kind == "gguf" else "measured only as it is"
+            raise BadInput(f"parameter formats: this {kind.upper()} model can be {can}, and not as {refused[0]}")
+        return self.formats

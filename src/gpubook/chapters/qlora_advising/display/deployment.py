@@ -14,6 +14,8 @@ from gpubook.report.html import number
 from gpubook.report.sentences import with_interval
 from gpubook.runs.records import Result
 
+THEN = "Then delete this experiment's folder, and run again."
+
 
 def formats(result: Result) -> None:
     place = result.machine.device
@@ -29,10 +31,10 @@ def formats(result: Result) -> None:
     arms = {arm: row for arm, row in arms.items() if f"{arm}_token" in result.samples}
     if "bits_gain" in result.samples:
         runtime, bits = (np.median(result[key]) for key in ("runtime_gain", "bits_gain"))
-        title = f"On the CPU, changing the runtime gives {runtime:.1f}x, and then Q4_K_M gives {bits:.1f}x"
+        title = f"On the CPU, the runtime gives {runtime:.1f}x, and then Q4_K_M {bits:.1f}x"
     else:
         title = "Decoding speed of the tuned model"
-        say(f"*The GGUF half is left out: either the model's family cannot be written, or {HOW_TO_GET_IT}.*")
+        say(f"*The GGUF half is left out: either the model's family cannot be written, or {HOW_TO_GET_IT}. {THEN}*")
     figure, axes = new_figure(title, height=1.2 + 0.36 * len(arms))
     styles = {"transformers": BASELINE, "GPTQ": METHOD, "llama.cpp": OTHER}
     dot_rows(
@@ -77,4 +79,4 @@ def exported(result: Result, work: Path, preset: str) -> None:
             f"{written} llama.cpp begins {same.sum():.0f} of {len(same)} held-out answers exactly as transformers does."
         )
     else:
-        say(f"{written} It was not tried, because {HOW_TO_GET_IT}.")
+        say(f"{written} It was not tried, because {HOW_TO_GET_IT}. {THEN}")

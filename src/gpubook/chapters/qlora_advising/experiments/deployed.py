@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 import torch
 from peft import PeftModel
 from torch import Tensor
@@ -49,10 +50,11 @@ def deployed(settings: Settings, device: torch.device, work: Path, intents: Path
     tests = shopping.requests(len(shopping.LANGUAGES) * settings.intent_tests, f"familiar {settings.seed}")
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="gpubook-"))
-        model.save_pretrained(folder)
+        # In fp16, or the baseline's peak would hold the file's wider weights as well as its own.
+        copy.deepcopy(model).half().save_pretrained(folder)
         tools = stack.enter_context(llama_cpp(CPU)) if _has_gguf(model, tokenizer) else None
         # Each is a process of its own, and mostly waits for Python to start.
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor(3 if _has_room(model) else 1) as pool:
             probes = {
                 f"{where.type}_{arm}": pool.submit(peak_memory, _decode_once, folder, where, arm, device=where)
                 for where, arm in {(CPU, "fp16"), (device, "fp16"), (device, "unpacking")} - {(CPU, "unpacking")}
@@ -107,9 +109,10 @@ def _in_transformers(
 def _timed_models(model: Any, folder: str, rounded: dict[str, Quantized], device: torch.device) -> dict[str, Any]:
     arms = {
         "cpu_fp16": _in_fp16(folder, CPU),
-        "cpu_native": load_model(folder, CPU, four_bit=False),
         f"{device.type}_unpacking": pack_layers(_in_fp16(folder, device), rounded, UnpackingInt4),
     }
+    if _has_room(model):
+        arms["cpu_native"] = load_model(folder, CPU, four_bit=False)
     if device.type != "cpu":
         arms[f"{device.type}_fp16"] = _in_fp16(folder, device)
     if not why_no_torch_kernels(device):
@@ -133,6 +136,11 @@ def _decode_once(folder: str, device: torch.device, arm: str) -> None:
     if arm == "unpacking":
         pack_layers(model, round_layers(projections(model), NEAREST), UnpackingInt4)
     decode(model.to(device), PROMPT, TIMED_TOKENS)
+
+
+def _has_room(model: Any) -> bool:
+    """For four copies in fp32, which Colab has not for a model of 1.7B."""
+    return 16 * model.num_parameters() < psutil.virtual_memory().total
 
 
 def _has_gguf(model: Any, tokenizer: Any) -> bool:

@@ -31,13 +31,12 @@ def large_model(settings: Settings, device: torch.device, work: Path, tensor_typ
     if not is_installed() or psutil.virtual_memory().total < MEMORY_BYTES:
         return {}
     rounds = min(settings.repeats, MOST_ROUNDS)
+    timed = read_record(tensor_types / "result.json").experiments["tensor_types"]
     with llama_cpp(device) as tools:
         write_generated(tools.file(PRESET), KNOWN[MODEL], q4_k_m)
         size = tools.file(PRESET).stat().st_size
-        rates = tools.rates(
-            [PRESET], settings.prompt_tokens if device.type != "cpu" else 0, settings.new_tokens, rounds
-        )
-    speeds = local_speeds(read_record(tensor_types / "result.json").experiments["tensor_types"])
+        rates = tools.rates([PRESET], settings.prompt_tokens if timed["on_gpu"] else 0, settings.new_tokens, rounds)
+    speeds = local_speeds(timed)
     predicted = speeds.decode_seconds(work_of(KNOWN[MODEL], PRESET), settings.new_tokens // 2)
     used = device if rates.on_gpu else CPU
     return {

@@ -22,7 +22,7 @@ from gpubook.runs.provenance import note_input
 
 # MLX's CPU back end multiplies at a few GFLOP/s, so without a GPU it gets one window and the shortest timings.
 SLOW_TOKENS, SLOW_ROUNDS = 4, 2
-SAME_MODEL_KL = 0.02
+SAME_MODEL_KL = 0.1  # On a GPU it computes in 16 bits. A misread model is out by several nats.
 
 
 def mlx_formats(settings: Settings, device: torch.device, work: Path) -> Samples:
@@ -42,7 +42,9 @@ def mlx_formats(settings: Settings, device: torch.device, work: Path) -> Samples
     reference = Reference(models["given"].logits, windows)
     samples = reference.compare("given") | {"on_gpu": series(has_gpu(), "")}
     if not already:
-        samples |= reference.compare("transformers", logits_of(load_model(settings.model, CPU, four_bit=False)))
+        samples |= reference.compare(
+            "transformers", logits_of(load_model(settings.model, CPU, four_bit=False, dtype=torch.float32))
+        )
         if (gap := samples["transformers_kl"].array.mean()) > SAME_MODEL_KL:
             raise RunFailed(f"MLX reads this model differently from transformers: their KL divergence is {gap:.3f}")
     for name in tqdm(names, "formats"):

@@ -39,7 +39,7 @@ def platforms(settings: Settings, device: torch.device, work: Path) -> Samples:
         "formats": identify(formats),
         "masked": identify([each.bfloat16().float() for each in formats]),
         "stack": identify([logits["fp32"], logits["stack"]]),
-        "twin": identify([logits["fp32"], logits["twin"]]),
+        "twin": identify(logits["fp32"].split(settings.probes // 40 * 20)[:2]),
     }
     samples = {
         "accuracy": series(digits.right(model), "right", "image"),

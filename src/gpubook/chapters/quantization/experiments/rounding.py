@@ -1,4 +1,7 @@
-"""Plain rounding at every width, GLM-130B's INT4, and GPTQ, on the same model and text."""
+"""Plain rounding at every width, GLM-130B's INT4, and GPTQ, on the same model and text.
+
+It computes in fp32 on every device: the rounding of 16-bit logits would hide what the wider grids do.
+"""
 
 import gc
 from collections.abc import Callable
@@ -26,7 +29,7 @@ SYMMETRIC = {
 
 def rounding(settings: Settings, device: torch.device, work: Path) -> Samples:
     calibration, windows = text_windows(settings.model, settings.corpus, settings.windows, settings.window_tokens)
-    reference = Reference(logits_of(load_model(settings.model, device, four_bit=False)), windows)
+    reference = Reference(logits_of(load_model(settings.model, device, four_bit=False, dtype=torch.float32)), windows)
     rules = SYMMETRIC | {
         f"nearest_{bits}": partial(round_to_nearest, bits=bits, group=GROUP) for bits in settings.nearest_bits
     }
@@ -40,7 +43,7 @@ def rounding(settings: Settings, device: torch.device, work: Path) -> Samples:
     samples = reference.compare("given")
     for arm, treat in tqdm(treatments.items(), "roundings"):
         # Loaded afresh, because a copy of a large model would not fit beside it.
-        treat(model := load_model(settings.model, device, four_bit=False))
+        treat(model := load_model(settings.model, device, four_bit=False, dtype=torch.float32))
         samples |= reference.compare(arm, logits_of(model))
         del model
         gc.collect()

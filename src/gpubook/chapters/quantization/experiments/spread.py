@@ -32,7 +32,7 @@ def spread(settings: Settings, device: torch.device, work: Path) -> Samples:
     found: dict[str, list[Any]] = defaultdict(list)
     sizes = min(settings.windows, MOST_WINDOWS), min(settings.window_tokens, LONGEST_WINDOW)
     for index, name in enumerate(tqdm(settings.width_models, "models")):
-        model = load_model(name, device, four_bit=False)
+        model = load_model(name, device, four_bit=False, dtype=torch.float32)
         reference = Reference(logits_of(model), text_windows(name, settings.corpus, *sizes)[1])
         kinds: dict[str, dict[str, nn.Module]] = defaultdict(dict)
         for place, layer in projections(model).items():

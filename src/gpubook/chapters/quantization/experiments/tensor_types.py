@@ -20,7 +20,7 @@ from gpubook.measure.timer import time_interleaved
 from gpubook.quantized.llama_cpp import llama_cpp
 from gpubook.quantized.programs import is_installed
 
-FEWER_BYTES, CHOOSING_ROUNDS = 0.8, 2
+FEWER_BYTES, CHOOSING_ROUNDS, GPU_PROMPT = 0.8, 2, 512
 BLOCKS = replace(KNOWN["Llama-3-8B"], vocabulary=256, tied=True)
 
 
@@ -35,6 +35,8 @@ def tensor_types(settings: Settings, device: torch.device, work: Path) -> Sample
         return {}
     shape, kinds = replace(BLOCKS, layers=settings.generated_blocks), settings.tensor_types
     weights = shape.block_weights + shape.head_weights
+    # A GPU multiplies so fast that a shorter prompt would still wait for memory.
+    prompt = settings.prompt_tokens if device.type == "cpu" else max(settings.prompt_tokens, GPU_PROMPT)
     with llama_cpp(device) as tools:
         for kind in tqdm(kinds, "writing"):
             write_generated(tools.file(kind), shape, kind)
@@ -42,7 +44,7 @@ def tensor_types(settings: Settings, device: torch.device, work: Path) -> Sample
         pair = worst_inversion(
             tools.rates(kinds, 0, settings.new_tokens, min(CHOOSING_ROUNDS, settings.repeats - 1) or 1).decode
         )
-        rates = tools.rates(kinds, settings.prompt_tokens, settings.new_tokens, settings.repeats)
+        rates = tools.rates(kinds, prompt, settings.new_tokens, settings.repeats)
     used = device if rates.on_gpu else CPU
     bandwidth = bandwidth_probe(used).best_rate(used)
     shares = {kind: 100 * weights * type_bits(kind) / 8 / rates.decode[kind] / bandwidth for kind in kinds}
@@ -51,7 +53,7 @@ def tensor_types(settings: Settings, device: torch.device, work: Path) -> Sample
         "on_gpu": series(rates.on_gpu, ""),
         "bandwidth": series(bandwidth, "bytes/s"),
         "matmul_rate": series(matmul_probe(used, native_dtype(used)).best_rate(used), "FLOP/s"),
-        "f16_prompt": series(settings.prompt_tokens * rates.prefill["F16"], "s", "round"),
+        "f16_prompt": series(prompt * rates.prefill["F16"], "s", "round"),
     }
     for kind in kinds:
         samples[f"{kind.lower()}_prefill"] = series(rates.prefill[kind], "s", "round")

@@ -11,7 +11,7 @@ import torch
 from tqdm import tqdm
 
 from gpubook.chapters.quantization.formats import IN_TORCH
-from gpubook.chapters.quantization.quality import Reference, logits_of, text_windows
+from gpubook.chapters.quantization.quality import Logits, Reference, logits_of, text_windows
 from gpubook.chapters.quantization.settings import Settings
 from gpubook.claims.samples import Samples, series
 from gpubook.measure.timer import time_interleaved
@@ -43,13 +43,13 @@ def torch_formats(settings: Settings, device: torch.device, work: Path) -> Sampl
         return {}
     _, windows = text_windows(settings.model, settings.corpus, settings.windows, settings.window_tokens)
     models = {"given": load_model(settings.model, device, four_bit=False)}
-    reference, weights = Reference(logits_of(models["given"]), windows), models["given"].num_parameters()
+    reference, weights = Reference(_wide_logits(models["given"]), windows), models["given"].num_parameters()
     samples = reference.compare("given")
     prompt = windows.flatten()[: settings.prompt_tokens]
     with warnings.catch_warnings(action="ignore"):  # bitsandbytes says at every layer that int8 computes in fp16.
         for name in tqdm(names, "formats"):
             models[name] = in_format(name, settings.model, device)
-            samples |= reference.compare(name, logits_of(models[name]))
+            samples |= reference.compare(name, _wide_logits(models[name]))
             gc.collect()
         calls: dict[str, Callable[[], object]] = {}
         for name, model in models.items():
@@ -62,3 +62,17 @@ def torch_formats(settings: Settings, device: torch.device, work: Path) -> Sampl
                 seconds / (len(prompt) if name.endswith("prefill") else settings.new_tokens), "s", "round"
             )
     return samples
+
+
+def _wide_logits(model: Any) -> Logits:
+    """With the head in fp32. GPT-2's logits lie near -100, where bf16 steps by a half."""
+
+    def again(head: Any, inputs: tuple[torch.Tensor, ...], _: torch.Tensor) -> torch.Tensor:
+        bias = None if head.bias is None else head.bias.float()
+        return torch.nn.functional.linear(inputs[0].float(), head.weight.float(), bias)
+
+    def logits(window: torch.Tensor) -> torch.Tensor:
+        with model.get_output_embeddings().register_forward_hook(again):
+            return logits_of(model)(window)
+
+    return logits

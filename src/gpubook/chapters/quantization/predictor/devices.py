@@ -10,6 +10,9 @@ from typing import Any
 from gpubook.errors import unknown
 
 GIB = 2**30
+# Sizes of memory that were sold only with fewer GPU cores, or with less bandwidth.
+SMALLER_GPU = {("M3 Max", "36"): "30", ("M3 Max", "96"): "30", ("M4 Max", "36"): "32"}
+SLOWER_MEMORY = {("A100 PCIe", "40"): 1555.0, ("A100 SXM", "40"): 1555.0}
 NAME = re.compile(r"(?:([1-9]\d*) ?x ?)?(.+?)(?: ([1-9]\d*)-core gpu)?(?: ([1-9]\d*) ?gb)?")
 
 
@@ -50,10 +53,11 @@ def listed_devices() -> dict[str, Device]:
 def find_device(text: str) -> Device:
     """From a name such as "M2 Pro", "M1 Max 24-core GPU 32GB" or "2x RTX 3090"."""
     found = NAME.fullmatch(" ".join(text.lower().split()))
-    count, chip, cores, memory = found.groups() if found else (None, "", None, None)
+    count, chip, cores, memory = found.groups() if found else ("", "", "", "")
     by_name = {name.lower(): device for name, device in listed_devices().items()}
     if (device := by_name.get(chip.removeprefix("apple ").removeprefix("nvidia "))) is None:
         raise unknown("device", text, listed_devices())
+    cores = cores or SMALLER_GPU.get((device.name, memory))
     share = int(cores) / device.gpu_cores if cores and device.gpu_cores else 1
     # These two come with fewer memory channels when they have fewer cores.
     narrower = device.name in ("M3 Max", "M4 Max") and share < 1
@@ -61,7 +65,7 @@ def find_device(text: str) -> Device:
         device,
         count=int(count or 1),
         memory_gib=float(memory or device.memory_gib),
-        gb_per_s=device.gb_per_s * (3 / 4 if narrower else 1),
+        gb_per_s=SLOWER_MEMORY.get((device.name, memory), device.gb_per_s * (3 / 4 if narrower else 1)),
         fp32_tflops=share * device.fp32_tflops,
         matmul_tflops=share * device.matmul_tflops,
     )

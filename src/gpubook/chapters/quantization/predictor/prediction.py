@@ -12,8 +12,8 @@ from gpubook.chapters.quantization.predictor.speeds import Speeds, family, fitte
 from gpubook.chapters.quantization.predictor.work import Work, work_of
 from gpubook.errors import BadInput
 
-# Assumptions: a runtime's own memory on each card, llama.cpp's batch, and how long a device is used without a pause.
-RUNTIME_BYTES, BATCH, LIFE_SECONDS = GIB / 2, 512, 3 * 365 * 86400
+# Assumptions: CUDA's own memory on each card, llama.cpp's batch, and how long a device is used without a pause.
+CUDA_BYTES, BATCH, LIFE_SECONDS = GIB / 2, 512, 3 * 365 * 86400
 CHECKED_CONTEXT = 512
 
 
@@ -54,10 +54,10 @@ def predict_with(model: Any, format: str, context: int, device: Device, speeds: 
 
 
 def needed_bytes(work: Work, context: int, device: Device) -> float:
-    """The weights, the cache, a batch's logits and the runtime. With a card, the embedding stays on the host."""
-    weights = work.file_bytes - (work.embedding.bytes if device.vendor == "NVIDIA" else 0)
+    """The weights, the cache and a batch's logits. A card also holds CUDA, and leaves the embedding on the host."""
     logits = 4 * min(BATCH, context) * work.shape.vocabulary
-    return weights + work.shape.cache_bytes(context) + logits + device.count * RUNTIME_BYTES
+    on_a_card = device.count * CUDA_BYTES - work.embedding.bytes if device.vendor == "NVIDIA" else 0
+    return work.file_bytes + work.shape.cache_bytes(context) + logits + on_a_card
 
 
 @cache

@@ -1,0 +1,25 @@
+"""Find a result's arms, and the same experiment in the book's records of other machines."""
+
+from collections.abc import Sequence
+
+from gpubook.claims.catalogue import written_chapter
+from gpubook.runs.findings import stored_runs
+from gpubook.runs.records import Result
+
+
+def arms_of(result: Result, measure: str) -> list[str]:
+    return [name.removesuffix(f"_{measure}") for name in result.samples if name.endswith(f"_{measure}")]
+
+
+def where(result: Result) -> str:
+    """A build of llama.cpp with no GPU back end runs on the CPU whatever the device."""
+    machine = result.machine
+    return machine.name if result["on_gpu"] else f"{machine.cpu}, {machine.cores} cores"
+
+
+def on_other_machines(experiment: str, own: Result | None, needed: Sequence[str]) -> list[Result]:
+    """Those on a GPU come first."""
+    runs = (run for run in stored_runs(written_chapter("quantization")) if experiment not in run.stale)
+    found = [result for run in runs if (result := run.record.experiments.get(experiment))]
+    usable = [r for r in found if set(needed) <= set(r.samples) and (own is None or r.machine.name != own.machine.name)]
+    return sorted(usable, key=lambda result: result.machine.device == "cpu")
