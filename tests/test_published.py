@@ -42,7 +42,7 @@ def test_every_profile_resolves_and_every_experiment_reads_real_parameters(name)
 @each_chapter
 def test_a_published_run_has_every_series_that_the_criteria_name(name):
     chapter = catalogue()[name]
-    rows = [row for row in findings(chapter, stored_runs(chapter)) if row.profile == "full"]
+    rows = [row for row in findings(chapter, stored_runs(chapter)) if row.profile not in ("", "quick")]
     assert {row.claim.id for row in rows} == {claim.id for _, claim in chapter.claims if claim.test}
     assert all(row.judgement.conditions or row.claim.test.requires for row in rows)
     assert all(check.estimate for row in rows for check in (*row.judgement.conditions, *row.judgement.gates))

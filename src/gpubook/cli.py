@@ -104,11 +104,12 @@ def build(out: Path, runs: Path | None) -> None:
 @commands.command()
 @click.argument("run", type=PATH)
 @click.option("--force", is_flag=True, help="Publish a quick or partial run too.")
-def publish(run: Path, force: bool) -> None:
+@click.option("--add", is_flag=True, help="Fill only the notebook's new or cleared cells, and keep the rest.")
+def publish(run: Path, force: bool, add: bool) -> None:
     """Publish RUN: a folder such as runs/qlora-advising, or a reader's record."""
     from gpubook.site.publish import publish
 
-    for path in publish(run, force=force):
+    for path in publish(run, force=force, add=add):
         click.echo(f"Wrote {path}")
 
 

@@ -4,10 +4,12 @@ import importlib
 import shutil
 from collections.abc import Iterator
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 
 from gpubook.errors import one_line
 from gpubook.kernels.c_library import compiler
+from gpubook.quantized.programs import HOW_TO_GET_IT, is_installed
 
 TIMER_TRIALS = 400
 PLANTED_GAP = 1.2
@@ -24,6 +26,8 @@ def diagnose(*, measure: bool) -> Iterator[tuple[str, str]]:
             broken.append(name)
             yield name, f"does not load: {one_line(error)}"
     yield "C compiler", " ".join(compiler() or ["none, so timings of C kernels are skipped; install one, or set CC"])
+    yield "llama.cpp", "on PATH" if is_installed() else f"its parts are skipped: {HOW_TO_GET_IT}"
+    yield "MLX", "installed" if find_spec("mlx_lm") else "not installed, so its part is skipped; the `mlx` extra has it"
     yield "free disk", f"{shutil.disk_usage(Path.cwd()).free / 1e9:.0f} GB"
     if broken:
         yield "every profile", f"cannot run until this is reinstalled: {', '.join(broken)}"

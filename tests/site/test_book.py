@@ -92,6 +92,20 @@ def test_a_readers_record_gets_its_own_row_and_stays_text(book):
     assert "\x1b" not in book.gpubook("claims").stdout
 
 
+def test_adding_a_run_fills_only_new_cells_and_keeps_the_published_record(book):
+    before, notebook = published_record(book).read_bytes(), json.loads(book.read("notebooks/toy.ipynb"))
+    new = {"execution_count": None, "id": "new", "metadata": {}, "outputs": [], "source": "print(7 * 11)"}
+    notebook["cells"].insert(-1, {"cell_type": "code", **new})
+    book.write("notebooks/toy.ipynb", json.dumps(notebook))
+    book.gpubook("run", "toy", "--profile", "full", "-p", "experiments", "size", "--out", "partial")
+    book.gpubook("publish", "partial/toy", "--add")
+    text = book.read("notebooks/toy.ipynb")
+    assert '"77\\n"' in text
+    assert "leaves out" not in text
+    assert published_record(book).read_bytes() == before
+    assert len(list(book.root.glob("book/results/*/toy.*.json"))) == 1
+
+
 def test_publishing_refuses_what_would_mislead(book):
     book.gpubook("run", "toy")
     assert "quick run" in book.gpubook("publish", "runs/toy", status=2).stderr

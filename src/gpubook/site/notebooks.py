@@ -27,13 +27,18 @@ def code_cells(notebook: Json) -> list[Json]:
     return [cell for cell in cells if "injected-parameters" not in cell["metadata"].get("tags", [])]
 
 
-def with_outputs(source: Json, executed: Json) -> Json | None:
-    """`source` with the outputs of `executed` and nothing else of it, or None if their code differs."""
+def with_outputs(source: Json, executed: Json, *, only_unrun: bool = False) -> Json | None:
+    """`source` with the outputs of `executed` and nothing else of it, or None if their code differs.
+
+    With `only_unrun`, a cell that has been run keeps the outputs that it has.
+    """
     result = json.loads(json.dumps(source))
     cells, ran = code_cells(result), code_cells(executed)
     if ["".join(cell["source"]) for cell in cells] != ["".join(cell["source"]) for cell in ran]:
         return None
     for count, (cell, done) in enumerate(zip(cells, ran, strict=True), 1):
+        if only_unrun and cell["execution_count"] is not None:
+            done = cell
         cell["execution_count"] = count
         # Progress bars and warnings go to stderr, and the warnings name paths on the machine.
         cell["outputs"] = [output for output in done["outputs"] if output.get("name") != "stderr"]

@@ -94,8 +94,18 @@ def _about(shown: Run | None, runs: list[Run]) -> Html:
     lines = [f"The outputs on this page are from a {latest.profile} run on {latest.machine.name}, {latest.date}."]
     if all(result.machine.device == "cpu" for run in runs for result in run.record.experiments.values()):
         lines.append(" No run on a GPU is on record: this chapter's GPU paths have not been run.")
+    elif never := sorted(set(shown.record.experiments) - set().union(*map(_on_a_gpu, runs))):
+        lines.append(f" These experiments have no run on a GPU machine on record: {', '.join(never)}.")
+    if others := sorted(
+        {name for run in runs if run.published for name in run.record.experiments} - set(shown.record.experiments)
+    ):
+        lines.append(f" That run lacks {', '.join(others)}, whose outputs and cards are from another.")
     stale = tag("strong", f" Stale, because the code or the settings have changed since: {', '.join(shown.stale)}.")
     return tag("p", *lines, stale if shown.stale else "")
+
+
+def _on_a_gpu(run: Run) -> set[str]:
+    return {name for name, result in run.record.experiments.items() if result.machine.device != "cpu"}
 
 
 def _needs(chapter: Chapter) -> Html:

@@ -89,13 +89,13 @@ def low_rank(result: Result, ranks: Sequence[int]) -> None:
     show_figure(
         figure,
         f"Each point is a rank. The generated matrices have a side of {result.parameters['matrix_side']}, and the real "
-        f"ones are the model's own. Medians of {len(result['real_dense'])} interleaved rounds on {result.machine.name}.",
+        f"ones are the model's own. Medians of {len(result['real_dense'])} rounds on {result.machine.name}.",
     )
     native = np.median(result["gaussian_dense"] / result["gaussian_native"])
     show_table(
         ["Matrices", "Rank", "Speed", "Factors given", "Error, FP8", "Error, fp16"],
         rows,
-        f"Without any factors, rounding both real matrices to FP8 errs by {result['real_dense_fp8']:.1f}%."
+        f"With no factors, rounding both real matrices to FP8 errs by {result['real_dense_fp8']:.1f}%."
         + (
             ""
             if result.machine.dtype == "float32"

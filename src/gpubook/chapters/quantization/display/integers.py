@@ -117,5 +117,5 @@ def bit_widths(result: Result) -> None:
     show_table(
         ["Bits", "GB/s", "Share of the promised time won", "Speed in the cache"],
         rows,
-        f"The last column is the control, on {CACHED_ROWS} rows. torch's sum reads at {result['bandwidth'] / 1e9:.0f} GB/s.",
+        f"The last column is for {CACHED_ROWS} rows. torch's sum reads at {result['bandwidth'] / 1e9:.0f} GB/s.",
     )

@@ -1,4 +1,4 @@
-"""Find a result's arms, and the same experiment in the book's records of other machines."""
+"""Find a result's arms, and the same experiment in the book's records of other machines and models."""
 
 from collections.abc import Sequence
 
@@ -17,9 +17,13 @@ def where(result: Result) -> str:
     return machine.name if result["on_gpu"] else f"{machine.cpu}, {machine.cores} cores"
 
 
-def on_other_machines(experiment: str, own: Result | None, needed: Sequence[str]) -> list[Result]:
-    """Those on a GPU come first."""
+def on_record(experiment: str, own: Result | None, needed: Sequence[str]) -> list[Result]:
+    """Published results for another machine or model than `own`. Those on a GPU come first."""
     runs = (run for run in stored_runs(written_chapter("quantization")) if experiment not in run.stale)
     found = [result for run in runs if (result := run.record.experiments.get(experiment))]
-    usable = [r for r in found if set(needed) <= set(r.samples) and (own is None or r.machine.name != own.machine.name)]
+    usable = [each for each in found if set(needed) <= set(each.samples) and (not own or _case(each) != _case(own))]
     return sorted(usable, key=lambda result: result.machine.device == "cpu")
+
+
+def _case(result: Result) -> tuple[str, object]:
+    return result.machine.name, result.parameters.get("model")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from gpubook.chapters.quantization.display.others import on_other_machines, where
+from gpubook.chapters.quantization.display.others import on_record, where
 from gpubook.chapters.quantization.experiments import capacity as arithmetic
 from gpubook.chapters.quantization.experiments.large_model import MODEL, PRESET
 from gpubook.chapters.quantization.formats import IN_TORCH
@@ -49,8 +49,8 @@ def errors(result: Result) -> None:
         ["Devices", "Rows", "Decode", "Bandwidth over size", "Prefill", "Decode, 9 in 10 within", "Decode, worst"],
         rows,
         f"Median errors on {len(result['chip_error'])} chips, each left out of the fit to {result['fitted_rows']:.0f} "
-        f"built-in rows in its turn. The rows predicted are {rows_are}. The second column of errors is the usual rule of "
-        "thumb, for decoding.",
+        f"built-in rows in its turn. The rows predicted are {rows_are}. Bandwidth over size is the usual rule of "
+        "thumb for decoding.",
     )
 
 
@@ -65,7 +65,7 @@ def apple_and_nvidia(measured: Result | None) -> None:
         axes.plot(predict(MODEL, PRESET, 256, device.name).decode_rate, row, "o", color=color, markerfacecolor="white")
         if device.name in published:
             axes.plot(published[device.name], row, "s", color=color, markersize=5)
-    for result in [*([own] if own else []), *on_other_machines("large_model", own, ["decode", "on_gpu"])][:4]:
+    for result in [*([own] if own else []), *on_record("large_model", own, ["decode", "on_gpu"])][:4]:
         rate = float(np.median(1 / result["decode"]))
         axes.plot(rate, len(labels), markersize=10, **PAPER)
         label_line(axes, rate, len(labels), number(rate), PAPER, xytext=(7, -3))
@@ -79,14 +79,14 @@ def apple_and_nvidia(measured: Result | None) -> None:
     figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
     show_figure(
         figure,
-        f"{MODEL} in {PRESET} under llama.cpp, by nominal bandwidth. Apple is blue and NVIDIA green. The published points "
-        "are Xiongjie Dai's, from a build of May 2024, and are among those that the predictor is fitted to. Ours are of "
-        "generated weights in the same shape, under a later build.",
+        f"{MODEL} in {PRESET} under llama.cpp, by nominal bandwidth. Apple is blue and NVIDIA green. The "
+        "published points are Xiongjie Dai's, from a build of May 2024, and the predictor is fitted to them among "
+        "others. Ours are of generated weights in the same shape, under a later build.",
     )
     if own:
         say(
-            f"Calibrated on the single types above, the predictor gives this machine {1 / own['predicted'][0]:.3g} tokens a "
-            f"second for that model. We measure {np.median(1 / own['decode']):.3g}."
+            f"Calibrated on the single types above, the predictor gives this machine {1 / own['predicted'][0]:.3g} "
+            f"tokens a second for that model. We measure {np.median(1 / own['decode']):.3g}."
         )
 
 
@@ -144,8 +144,8 @@ def capacity(result: Result) -> None:
     show_table(
         ["Tokens a second for $1,000", *arithmetic.RIGS],
         rows,
-        "Calculated. Where a model spills to the host, the first figure is for a desktop's two memory channels, and the one "
-        "in brackets for a workstation's eight.",
+        "Calculated. Where a model spills to the host, the first figure is for a desktop's two memory channels, "
+        "and the one in brackets for a workstation's eight.",
     )
 
 

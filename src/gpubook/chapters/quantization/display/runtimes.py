@@ -4,10 +4,11 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from gpubook.chapters.quantization.display.others import arms_of, on_other_machines, where
+from gpubook.chapters.quantization.display.others import arms_of, on_record, where
 from gpubook.chapters.quantization.experiments.gguf_formats import LISTING
 from gpubook.chapters.quantization.formats import IN_TORCH, MLX_BITS
 from gpubook.chapters.quantization.predictor.work import type_bits
@@ -23,7 +24,7 @@ from gpubook.runs.records import Result
 SLOW_SHARE = 15
 
 
-def style_of(name: str) -> dict[str, object]:
+def style_of(name: str) -> dict[str, Any]:
     return RIVAL if name.startswith("IQ") else METHOD if "_K" in name else OTHER if name.startswith("Q") else BASELINE
 
 
@@ -32,12 +33,24 @@ def gguf(result: Result, work: Path, formats: Sequence[str]) -> None:
         asked = set(formats) & set(PRESETS)
         say(f"*This is left out, because {HOW_TO_GET_IT}.*" if asked else "*No llama.cpp preset is among `formats`.*")
         return
+    _presets(result, "")
+    _real_types(json.loads((work / LISTING).read_bytes()))
+
+
+def gguf_on_record(own: Result | None) -> None:
+    for other in [each for each in on_record("gguf_formats", own, ["f16_decode"]) if each.machine.device == "cpu"][:1]:
+        windows = other.parameters.get("windows")
+        _presets(other, f"From the book's published record for {other.parameters.get('model')}, on {windows} windows. ")
+
+
+def _presets(result: Result, origin: str) -> None:
     arms = sorted(arms_of(result, "decode"), key=lambda arm: -float(result[f"{arm}_bits"]))
     rates = {arm: median(1 / result[f"{arm}_decode"]) for arm in arms}
     shares = {arm: 100 * rates[arm].value * float(result[f"{arm}_read"] / result["bandwidth"]) for arm in arms}
     if len(arms) > 1:
         fastest = max(arms, key=lambda arm: rates[arm].value)
-        title = f"The fastest file is {fastest.upper()}, at {rates[fastest].value / rates[arms[0]].value:.1f}x the rate of {arms[0].upper()}"
+        gain = rates[fastest].value / rates[arms[0]].value
+        title = f"The fastest file is {fastest.upper()}, at {gain:.1f}x the rate of {arms[0].upper()}"
         figure, (speed, harm) = new_figure(title, 2, height=1.5 + 0.27 * len(arms), share_y=True)
         for row, arm in enumerate(arms):
             style = style_of(arm.upper())
@@ -50,9 +63,7 @@ def gguf(result: Result, work: Path, formats: Sequence[str]) -> None:
         speed.set(xlabel="Decoding (tokens a second)", xlim=(0, None), ylim=(len(arms) - 0.5, -0.5))
         harm.set(xlabel="KL divergence (nats)", xscale="log")
         rounds = len(result[f"{arms[0]}_decode"])
-        show_figure(
-            figure, f"llama.cpp on {where(result)}. Medians of {rounds} interleaved rounds, with 95% intervals."
-        )
+        show_figure(figure, f"{origin}llama.cpp on {where(result)}. Medians of {rounds} rounds, with 95% intervals.")
     rows = [
         (
             arm.upper(),
@@ -76,27 +87,26 @@ def gguf(result: Result, work: Path, formats: Sequence[str]) -> None:
         ["Preset", "Bits", "Perplexity", "KL", "Same top (%)", "Prefill /s", "Decode /s", "Bandwidth (%)", "MB"],
         rows,
         f"Bits are the file's, for each weight. KL is from {arms[0].upper()}, with its standard error over tokens. "
-        f"Bandwidth is the bytes read over the {result['bandwidth'] / 1e9:,.0f} GB/s that torch's sum reads at; a small "
+        f"Bandwidth is the bytes read over the {result['bandwidth'] / 1e9:,.0f} GB/s of torch's sum; a small "
         f"file can pass 100% from the cache. MB is {memory}.",
     )
     _warn_of_a_slow_build(result, max(shares.values()))
-    _real_types(json.loads((work / LISTING).read_bytes()))
 
 
-def _real_types(files: dict[str, dict[str, dict[str, object]]]) -> None:
+def _real_types(files: dict[str, dict[str, dict[str, Any]]]) -> None:
     rows = []
     for preset, tensors in files.items():
-        roles = defaultdict(Counter[str])
+        roles: dict[str, Counter[str]] = defaultdict(Counter)
         for name, stored in tensors.items():
-            roles[str(stored["kind"])][name.split(".")[-2]] += 1
+            roles[stored["kind"]][name.split(".")[-2]] += 1
         listed = (f"{kind}: " + ", ".join(f"{n} {role}" for role, n in held.items()) for kind, held in roles.items())
         rows.append((preset.upper(), "\n".join(listed)))
     show_table(["Preset", "What its matrices really are"], rows, f"The run's folder lists each one, in {LISTING}.")
-    lengths = [int(str(stored["row"])) for stored in next(iter(files.values())).values()]
+    lengths = [stored["row"] for stored in next(iter(files.values())).values()]
     if odd := sum(bool(length % K_BLOCK) for length in lengths):
         say(
-            f"**{odd} of this model's {len(lengths)} matrices have rows that do not divide by {K_BLOCK}.** The K and IQ "
-            "presets store those in other, mostly wider types, so their names say little here."
+            f"**{odd} of this model's {len(lengths)} matrices have rows that do not divide by {K_BLOCK}.** The K and "
+            "IQ presets store those in other, mostly wider types, so their names say little here."
         )
 
 
@@ -105,8 +115,8 @@ def _warn_of_a_slow_build(result: Result, best_share: float) -> None:
         say("**This build of llama.cpp has no GPU back end,** so it ran on the CPU.")
     if not result["on_gpu"] and best_share < SLOW_SHARE:
         say(
-            f"**No format reads at more than {best_share:.0f}% of the bandwidth.** Unless the model is tiny, this build "
-            "probably lacks vector instructions, as conda-forge's for Linux does. Do not rank formats by its speeds."
+            f"**No format reads at more than {best_share:.0f}% of the bandwidth.** Unless the model is tiny, this "
+            "build probably lacks vector instructions, as conda-forge's for Linux does. Do not rank formats by it."
         )
 
 
@@ -115,7 +125,7 @@ def tensor_types(result: Result) -> None:
         say(f"*This is left out, because {HOW_TO_GET_IT}.*")
         return
     kinds = sorted((arm.upper() for arm in arms_of(result, "decode")), key=type_bits, reverse=True)
-    results = [result, *on_other_machines("tensor_types", result, [f"{kind.lower()}_decode" for kind in kinds])][:2]
+    results = [result, *on_record("tensor_types", result, [f"{kind.lower()}_decode" for kind in kinds])][:2]
     title = "Decoding speed by tensor type"
     if "pair" in result.samples:
         small, large = (result.parameters["tensor_types"][int(at)] for at in result["pair"])  # type: ignore[index]
@@ -134,7 +144,7 @@ def tensor_types(result: Result) -> None:
         panel.set_title(where(each), fontsize=10, parse_math=False)
     show_figure(
         figure,
-        f"One token through generated weights in Llama-3-8B's blocks. The dotted line is what the bytes alone would give. "
+        f"One token through generated blocks of Llama-3-8B's shape. The dotted line is what the bytes would give. "
         f"Medians of {len(result['f16_decode'])} interleaved rounds, with 95% intervals."
         + (" The right panel is from the book's published record of that machine." if len(results) > 1 else ""),
     )
@@ -160,14 +170,12 @@ def tensor_types(result: Result) -> None:
 
 def in_torch(result: Result, formats: Sequence[str]) -> None:
     if left_out := [name for name in formats if name in IN_TORCH and f"{name}_bits" not in result.samples]:
-        say(
-            f"*{' and '.join(left_out)} cannot run here: torch's kernels take compute capability 8.0, and a T4 has 7.5.*"
-        )
+        say(f"*{' and '.join(left_out)} cannot run here: torch's kernels take compute capability 8.0 or more.*")
     if result.samples:
         _library(
             result, f"transformers on {result.machine.name}. The embedding and the head stay in {result.machine.dtype}."
         )
-        for other in on_other_machines("torch_formats", result, ["given_decode"])[:1]:
+        for other in on_record("torch_formats", result, ["given_decode"])[:1]:
             _library(
                 other, f"From the book's published record of {other.machine.name}, for {other.parameters.get('model')}."
             )
@@ -182,7 +190,7 @@ def in_mlx(result: Result, formats: Sequence[str]) -> None:
     elif result["on_gpu"]:
         _library(result, f"MLX on {result.machine.name}. The embedding and the head are quantized too.")
     else:
-        note = "MLX's CPU back end, in fp32 and so with 32-bit scales. It is too slow to score more, and its rates say nothing of a Mac."
+        note = "MLX's CPU back end, in fp32 and so with 32-bit scales. Its rates say nothing of a Mac."
         _library(result, f"{note} The embedding and the head are quantized too.")
 
 
