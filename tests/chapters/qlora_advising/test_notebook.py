@@ -14,6 +14,7 @@ from gpubook.claims.verdicts import judge
 from gpubook.data.conversations import Reading
 from gpubook.data.messages import exchange
 from gpubook.experiments import Experiments
+from gpubook.quantized.programs import is_installed
 from gpubook.runs.fingerprints import experiment_names
 from gpubook.runs.parameters import resolve
 
@@ -33,6 +34,13 @@ def test_own_data_runs_to_an_exported_model_and_stays_out_of_the_record(tiny_mod
     assert "no verdict on the paper" in page
     assert "<script>" not in page
     assert (folder / "adapter" / "adapter_config.json").exists()
+    assert (folder / "gguf" / "model.gguf").read_bytes().startswith(b"GGUF")
+    results = json.loads(record)["experiments"]
+    assert (
+        results["deployed"]["samples"]["cpu_unpacking_bytes"]["values"]
+        < results["deployed"]["samples"]["cpu_fp16_bytes"]["values"]
+    )
+    assert ("q4_k_m_exact" in results["deployed"]["samples"]) == is_installed()
     chat = pipeline("text-generation", str(folder / "merged"))
     assert chat([{"role": "user", "content": "Hi"}], max_new_tokens=3)[0]["generated_text"][-1]["role"] == "assistant"
 

@@ -71,3 +71,9 @@ def test_the_benchmark_says_how_to_get_llama_cpp_and_refuses_a_wrong_kernel(smal
     )
     with pytest.raises(RunFailed, match="4-bit is out by"):
         lowbit_matvec.rows(torch.device("cpu"))
+
+
+@pytest.mark.parametrize("bits", [4, 6])
+def test_the_staged_control_gives_the_very_same_product(bits):
+    w, x = round_to_nearest(normal(37, 200), bits, 64), normal(3, 200)
+    assert torch.equal(LowBitMatrix(w, staged=True)(x), LowBitMatrix(w)(x))
