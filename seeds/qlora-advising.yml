@@ -7,8 +7,8 @@ question: >-
   one, or thirty-two?
 profiles:
   quick: {time: about 2 minutes on two cores, download: 270 MB}
-  full: {time: about 45 minutes on two cores with native bf16, download: 270 MB}
-  gpu: {time: "never run; estimated at 30 minutes on a T4", download: 3.4 GB}
+  full: {time: about 50 minutes on two cores with native bf16, download: 270 MB}
+  gpu: {time: "run only in part, on an H100 with the 135M model; meant for 30 minutes on a T4", download: 3.4 GB}
   paper: {time: "never run; the authors took 11 hours on 16 GB cards", download: 14.5 GB}
 papers:
 - key: study-abroad-lora

@@ -5,8 +5,8 @@ core: true
 question: Do fewer bits make a model faster, and what do they change in its answers?
 profiles:
   quick: {time: about 2 minutes on two cores, download: 350 MB}
-  full: {time: about 45 minutes on two cores without bf16, download: 1.9 GB}
-  gpu: {time: "never run whole; estimated at 30 minutes on a T4", download: 3.4 GB}
+  full: {time: about 40 minutes on two cores without bf16, download: 1.9 GB}
+  gpu: {time: "never run; estimated at 30 minutes on a T4", download: 3.4 GB}
   paper: {time: "never run; hours, and 100 GB of disk", download: 16 GB}
 papers:
 - key: apple-silicon-quantization
@@ -71,8 +71,8 @@ papers:
         Tokens a second for each dollar. The cards read at their peak, and what they cannot hold is read at the peak of a
         desktop's memory, which costs them nothing. The Mac reaches only half of its bandwidth.
       differences: >-
-        The prices are our assumptions, and the paper's own formula is not known to us. A host with faster memory narrows
-        the lead or ends it, as the table shows.
+        The prices are our assumptions, and the paper's own formula is not known to us. A host with faster memory all but
+        ends the lead, as the table shows.
       conditions:
       - {name: The Mac's lead, metric: capacity.lead, statistic: exact, at_least: 1}
   - id: apple-silicon-quantization-5

@@ -6,7 +6,7 @@ question: When do zeros in the weights save time, and how much accuracy does eac
 profiles:
   quick: {time: about 2 minutes on two cores, download: 270 MB}
   full: {time: about 45 minutes on two cores without bf16, download: 270 MB}
-  gpu: {time: "never run; estimated at 30 minutes on a T4", download: 3.4 GB}
+  gpu: {time: "run only in part, on an H100 with the 135M model; meant for 30 minutes on a T4", download: 3.4 GB}
   paper: {time: "never run; each of its 46 training runs would take weeks on one GPU", download: 4 GB of text}
 papers:
 - key: two-four-pretraining

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.ticker import LogLocator
 
 from gpubook.chapters.quantization.experiments.platforms import BORDERS, FORMATS
 from gpubook.claims.intervals import mean, proportion
@@ -76,7 +77,7 @@ def low_rank(result: Result, ranks: Sequence[int]) -> None:
             rows.append((name, ranks[at], f"{whole[at]:.2g}x", f"{number(product[at])}x", *errors))
     axes.axhline(100, color="black", linewidth=0.7)
     axes.axvline(1, color="black", linewidth=0.7)
-    label_line(axes, 1, 100, "a matrix of zeros", PAPER)
+    label_line(axes, 1, 100, "a matrix of zeros", PAPER, xytext=(4, 8))
     axes.set(
         xscale="log",
         yscale="log",
@@ -84,7 +85,9 @@ def low_rank(result: Result, ranks: Sequence[int]) -> None:
         ylabel="Error (%)",
         ylim=(None, 400),
     )
+    axes.xaxis.set_major_locator(LogLocator(2))
     axes.xaxis.set_major_formatter("{x:g}x")
+    axes.minorticks_off()
     figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9)
     show_figure(
         figure,

@@ -12,9 +12,9 @@ import torch
 from gpubook.chapters.quantization.display.others import on_record, where
 from gpubook.chapters.quantization.experiments import capacity as arithmetic
 from gpubook.chapters.quantization.experiments.large_model import MODEL, PRESET
-from gpubook.chapters.quantization.formats import IN_TORCH
+from gpubook.chapters.quantization.formats import IN_TORCH, MLX_BITS
 from gpubook.chapters.quantization.predictor.calibration import local_speeds
-from gpubook.chapters.quantization.predictor.devices import GIB, Device, listed_devices
+from gpubook.chapters.quantization.predictor.devices import GIB, Device, find_device, listed_devices
 from gpubook.chapters.quantization.predictor.prediction import Prediction, predict, predict_with
 from gpubook.chapters.quantization.predictor.published import read_rows
 from gpubook.chapters.quantization.predictor.shapes import Shape, shape_of
@@ -56,7 +56,7 @@ def errors(result: Result) -> None:
 
 def apple_and_nvidia(measured: Result | None) -> None:
     own = measured if measured and measured.samples else None
-    figure, axes = new_figure("Decoding follows bandwidth on both, until a card is too fast to keep busy", height=5.2)
+    figure, axes = new_figure("On both, decoding follows bandwidth, and gains less at the top", height=5.2)
     published = {row.device.name: row.decode_rate for row in read_rows() if (row.model, row.format) == (MODEL, PRESET)}
     devices = sorted(listed_devices().values(), key=lambda device: device.gb_per_s)
     labels = [f"{device.name}, {device.gb_per_s:,.0f} GB/s" for device in devices]
@@ -100,13 +100,17 @@ def for_the_reader(settings: Any, timed: Result | None) -> None:
         ask["This machine"] = partial(
             predict_with, shape, context=settings.context, device=_this_machine(timed), speeds=local_speeds(timed)
         )
-    found = {each: {device: call(each) for device, call in ask.items()} for each in formats}
+    macs = [device for device in settings.predict_on if find_device(device).vendor == "Apple"]
+    found = {each: {device: ask[device](each) for device in (macs if each in MLX_BITS else ask)} for each in formats}
     show_table(
         ["Decode /s", *ask],
-        [(each, *(_shown(p.decode_rate) or "too big" for p in row.values())) for each, row in found.items()],
+        [
+            (each, *((_shown(row[at].decode_rate) or "too big") if at in row else "" for at in ask))
+            for each, row in found.items()
+        ],
         f"Predicted for {name}, with {settings.context:,} tokens in the cache.",
     )
-    usual = PRESET if PRESET in formats else formats[-1]
+    usual = PRESET if PRESET in formats else formats[0]
     show_table(
         [f"In {usual}", "Needs (GiB)", "May use (GiB)", "Prefill /s", "Decode /s", "$ a million tokens"],
         [

@@ -68,7 +68,7 @@ def _presets(result: Result, origin: str) -> None:
         (
             arm.upper(),
             f"{result[f'{arm}_bits']:.2f}",
-            number(result[f"{arm}_perplexity"][0], 4),
+            _perplexity(result[f"{arm}_perplexity"][0]),
             "{} \u00b1 {}".format(number(max(result[f"{arm}_kl"][0], 0)), number(result[f"{arm}_kl"][1], 1)),
             number(result[f"{arm}_same_top"][0]),
             number(float(np.median(1 / result[f"{arm}_prefill"]))),
@@ -199,7 +199,7 @@ def _library(result: Result, caption: str) -> None:
         (
             arm,
             number(float(result[f"{arm}_bits"])),
-            number(float(np.exp(result[f"{arm}_loss"].mean())), 4),
+            _perplexity(float(np.exp(result[f"{arm}_loss"].mean()))),
             with_interval(mean(result[f"{arm}_kl"]), digits=2),
             number(result[f"{arm}_same_top"].mean()),
             number(float(np.median(1 / result[f"{arm}_prefill"]))),
@@ -209,4 +209,8 @@ def _library(result: Result, caption: str) -> None:
         for arm in arms_of(result, "decode")
     ]
     header = ["Format", "Bits", "Perplexity", "KL", "Same top (%)", "Prefill /s", "Decode /s", "Weights (MB)"]
-    show_table(header, rows, f"{caption} Windows scored: {len(result['given_kl'])}. Intervals are 95%.")
+    show_table(header, rows, f"{caption} Windows scored: {len(result['given_kl'])}. Any intervals are 95%.")
+
+
+def _perplexity(value: float) -> str:
+    return number(value, 4) if value < 1e5 else f"{value:.0e}"

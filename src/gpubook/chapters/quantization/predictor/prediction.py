@@ -71,7 +71,8 @@ def _notes(format: str, work: Work, context: int, device: Device) -> tuple[str, 
     }
     notes = {
         "MLX predictions are unvalidated: they borrow llama.cpp's speeds.": format in MLX_BITS,
-        "No published result that the fit uses is in a format like this, and it may well be slower.": bool(checked)
+        "On NVIDIA, the prefill rate can be out by a factor of two or more.": device.vendor == "NVIDIA",
+        "No published result for this vendor is in a format like this, and it may well be slower.": bool(checked)
         and format not in MLX_BITS
         and (family(work.blocks.kind) not in checked or work.blocks.bits < 4.5 or format.startswith("IQ")),
         f"Rates were checked up to {CHECKED_CONTEXT} tokens of context. Beyond, only the cache's bytes and attention's "
