@@ -418,6 +418,9 @@ papers:
       differences: &small_vit >-
         A small vision transformer on MNIST digits, with all platforms in one process and INT8 simulated in fp32. Unseen
         inputs are a harder test than the paper's, as we read it: on known ones, stored outputs settle the matter.
+      amended: >-
+        After a quick trial and before the full run. The twins had the same digits, so their control could not fail. With
+        other digits for each it has half the samples, and its limit went from 65% to 75%.
       conditions:
       - {name: Formats named rightly, metric: platforms.formats, statistic: proportion, at_least: 83.9}
       gates:
@@ -445,6 +448,9 @@ papers:
         For fp32 against bf16 and against INT8, half of 64 digits must become border inputs. Sent again one at a time,
         which changes the order of the sums, they must name the platform as often as the paper's least figure.
       differences: A small vision transformer on MNIST digits, with both platforms in one process and INT8 simulated.
+      amended: >-
+        After a quick trial and before the full run. A precondition that none be found between twins could not fail, and
+        the model's accuracy took its place.
       conditions:
       - {name: Border inputs found for bf16, metric: platforms.bf16_found, statistic: proportion, at_least: 50}
       - {name: Found for INT8, metric: platforms.int8_found, statistic: proportion, at_least: 50}

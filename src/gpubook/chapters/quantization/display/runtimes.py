@@ -64,33 +64,42 @@ def _presets(result: Result, origin: str) -> None:
         harm.set(xlabel="KL divergence (nats)", xscale="log")
         rounds = len(result[f"{arms[0]}_decode"])
         show_figure(figure, f"{origin}llama.cpp on {where(result)}. Medians of {rounds} rounds, with 95% intervals.")
-    rows = [
+    _preset_tables(result, arms, shares)
+    _warn_of_a_slow_build(result, max(shares.values()))
+
+
+def _preset_tables(result: Result, arms: list[str], shares: dict[str, float]) -> None:
+    quality = [
         (
             arm.upper(),
             f"{result[f'{arm}_bits']:.2f}",
             _perplexity(result[f"{arm}_perplexity"][0]),
-            "{} \u00b1 {}".format(number(max(result[f"{arm}_kl"][0], 0)), number(result[f"{arm}_kl"][1], 1)),
+            f"{number(abs(result[f'{arm}_kl'][0]))} \u00b1 {number(result[f'{arm}_kl'][1], 1)}" if row else "",
             number(result[f"{arm}_same_top"][0]),
-            number(float(np.median(1 / result[f"{arm}_prefill"]))),
-            number(rates[arm].value),
+        )
+        for row, arm in enumerate(arms)
+    ]
+    show_table(
+        ["Preset", "Bits", "Perplexity", "KL", "Same top (%)"],
+        quality,
+        f"Bits are the file's, for each weight. KL is from {arms[0].upper()}, with its standard error over tokens.",
+    )
+    costs = [
+        (
+            arm.upper(),
+            *(number(float(np.median(1 / result[f"{arm}_{phase}"]))) for phase in ("prefill", "decode")),
             number(shares[arm]),
             number(float(result[f"{arm}_memory"]) / 1e6),
         )
         for arm in arms
     ]
-    memory = (
-        "llama.cpp's buffers on the GPU"
-        if result["on_gpu"]
-        else "the process's peak, with the mapped file and any repacked copy"
-    )
+    memory = "llama.cpp's buffers" if result["on_gpu"] else "the process's peak, with the file and any repacked copy"
     show_table(
-        ["Preset", "Bits", "Perplexity", "KL", "Same top (%)", "Prefill /s", "Decode /s", "Bandwidth (%)", "MB"],
-        rows,
-        f"Bits are the file's, for each weight. KL is from {arms[0].upper()}, with its standard error over tokens. "
-        f"Bandwidth is the bytes read over the {result['bandwidth'] / 1e9:,.0f} GB/s of torch's sum; a small "
-        f"file can pass 100% from the cache. MB is {memory}.",
+        ["Preset", "Prefill /s", "Decode /s", "Bandwidth (%)", "Memory (MB)"],
+        costs,
+        f"Bandwidth is the bytes read over the {result['bandwidth'] / 1e9:,.0f} GB/s of torch's sum; a small file can "
+        f"pass 100% from the cache. Memory is {memory}.",
     )
-    _warn_of_a_slow_build(result, max(shares.values()))
 
 
 def _real_types(files: dict[str, dict[str, dict[str, Any]]]) -> None:
