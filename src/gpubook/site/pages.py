@@ -11,6 +11,7 @@ from gpubook.report.cards import claim_card, findings_table, paper_card, verdict
 from gpubook.report.html import Html, join, note, table, tag
 from gpubook.report.sentences import claimed
 from gpubook.runs.findings import Finding, Run, findings
+from gpubook.runs.fingerprints import experiment_names
 from gpubook.site.notebooks import Json, code_cells, read_notebook, with_outputs
 
 
@@ -92,14 +93,13 @@ def _about(shown: Run | None, runs: list[Run]) -> Html:
         return note("No run of this chapter has been published.")
     latest = shown.record.latest
     lines = [f"The outputs on this page are from a {latest.profile} run on {latest.machine.name}, {latest.date}."]
-    if all(result.machine.device == "cpu" for run in runs for result in run.record.experiments.values()):
+    recorded = {name for run in runs if run.published for name in run.record.experiments}
+    if others := sorted(recorded - set(shown.record.experiments)):
+        lines.append(f" Those of {', '.join(others)} are from another.")
+    if not (on_a_gpu := set().union(*map(_on_a_gpu, runs))):
         lines.append(" No run on a GPU is on record: this chapter's GPU paths have not been run.")
-    elif never := sorted(set(shown.record.experiments) - set().union(*map(_on_a_gpu, runs))):
-        lines.append(f" These experiments have no run on a GPU machine on record: {', '.join(never)}.")
-    if others := sorted(
-        {name for run in runs if run.published for name in run.record.experiments} - set(shown.record.experiments)
-    ):
-        lines.append(f" That run lacks {', '.join(others)}, whose outputs and cards are from another.")
+    elif never := sorted(set(experiment_names(shown.record.chapter)) - on_a_gpu):
+        lines.append(f" These experiments have no run on a GPU on record: {', '.join(never)}.")
     stale = tag("strong", f" Stale, because the code or the settings have changed since: {', '.join(shown.stale)}.")
     return tag("p", *lines, stale if shown.stale else "")
 
