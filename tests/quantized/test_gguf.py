@@ -40,8 +40,9 @@ def tiny(folder, family, **changes):
 
 def gap_to_llama_cpp(tools, model, tokenizer):
     write_gguf(model, tokenizer, tools.file("F16"))
+    letter = tokenizer.convert_tokens_to_ids("a")  # Forced, since some builds will not send half a character.
     with serving(tools, "F16", 64) as ask:
-        reply = ask("/completion", prompt=PROMPT, n_predict=1, n_probs=20, temperature=0, logit_bias=[[100, 100]])
+        reply = ask("/completion", prompt=PROMPT, n_predict=1, n_probs=20, temperature=0, logit_bias=[[letter, 100]])
     expected = model(torch.tensor([PROMPT])).logits[0, -1].log_softmax(-1).tolist()
     return max(
         abs(top["logprob"] - expected[top["id"]]) for top in reply["completion_probabilities"][0]["top_logprobs"]

@@ -11,10 +11,10 @@ CHAPTER = "qlora-advising"
 @pytest.mark.parametrize(
     ("file", "old", "new", "changed"),
     [
-        ("experiments/intents.py", "SHOTS = 6", "SHOTS = 7", {"intents"}),
+        ("experiments/intents.py", "SHOTS = 6", "SHOTS = 7", {"intents", "deployed"}),
         ("experiments/intents.py", "SHOTS = 6", "# A remark.\n\nSHOTS   =   (6)", set()),
         ("experiments/intents.py", '"""Turn shopping', '"""Make shopping', set()),
-        ("experiments/finetune.py", "four_bit=True", "four_bit=1", {"finetune", "answers", "merged"}),
+        ("experiments/finetune.py", "four_bit=True", "four_bit=1", {"finetune", "answers", "merged", "merged_gguf"}),
         ("retrieval.py", "(3, 5)", "(3, 4)", {"answers"}),
         ("sgmv.c", "LANES 64", "LANES 32", {"serving"}),
         ("sgmv.c", "// shrink", "// down", set()),

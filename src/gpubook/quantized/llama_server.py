@@ -53,7 +53,16 @@ def serving(tools: LlamaCpp, model: str, context: int) -> Iterator[Ask]:
 
 
 def complete_all(tools: LlamaCpp, model: str, prompts: Sequence[list[int]], max_new_tokens: int) -> list[list[int]]:
-    """Tokens in and tokens out, so that a half-written character cannot upset the server's JSON."""
+    """Tokens in and tokens out. Some builds refuse to send an answer that is not valid UTF-8; that one is empty."""
     greedy = {"n_predict": max_new_tokens, "temperature": 0, "cache_prompt": False, "return_tokens": True}
+
+    def complete(ask: Ask, prompt: list[int]) -> list[int]:
+        try:
+            return ask("/completion", prompt=prompt, **greedy)["tokens"]
+        except HTTPException as error:
+            if "Failed to parse input" not in str(error):
+                raise
+            return []
+
     with serving(tools, model, max(map(len, prompts)) + max_new_tokens + 8) as ask, ThreadPoolExecutor(SLOTS) as pool:
-        return list(pool.map(lambda prompt: ask("/completion", prompt=prompt, **greedy)["tokens"], prompts))
+        return list(pool.map(lambda prompt: complete(ask, prompt), prompts))
